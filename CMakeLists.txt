@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  # Paths relative to the checkout let every clone share one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${CMAKE_SOURCE_DIR} ${CCACHE})
+endif()
+set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug or RelWithDebInfo")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of a Release build")
+
+project(semcep VERSION 0.1.0 DESCRIPTION "Semantic complex event processing" LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(SEMCEP_TESTS "Build the tests" ON)
+
+# g++ 12 reports -Wrestrict for correct uses of std::string (GCC bug 105329).
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+include(cmake/Folders.cmake)
+
+foreach(folder model rdf sparql patterns kb planner enrichment cep connectors engine cli bench)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(SEMCEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

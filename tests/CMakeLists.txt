@@ -1,0 +1,19 @@
+find_package(Catch2 REQUIRED)
+
+# Tests spend their time in the libraries, so they are compiled for a quick build.
+add_compile_options(-O0)
+add_compile_definitions(SEMCEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# semcep_tests(name library...) makes the test program <name>_tests from the current folder.
+function(semcep_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE ${ARGN} Catch2::Catch2WithMain)
+  add_test(NAME ${name} COMMAND ${name}_tests)
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder ${folders})
+  get_filename_component(folder ${folder} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,1 @@
+semcep_tests(model semcep_model)
