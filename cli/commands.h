@@ -1,0 +1,13 @@
+// Each command adds itself to the command line and runs in its callback. It fails by throwing model::Error.
+#pragma once
+
+#include "cli/command.h"
+
+namespace semcep::cli {
+
+void add_run(Command root);
+void add_check(Command root);
+void add_kb(Command root);
+void add_generate(Command root);
+
+}  // namespace semcep::cli

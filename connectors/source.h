@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/batch.h"
+#include "model/schema.h"
+#include "model/term_table.h"
+
+namespace semcep::connectors {
+
+struct SourceOptions {
+  std::vector<std::string> locations;        // files or `-`; several are merged by time, earlier ones first
+  std::optional<model::Duration> max_delay;  // none: a regular file is put in time order, a pipe takes 0s
+  bool skip_rejects = false;                 // else the first reject ends the run
+  std::size_t threads = 1;                   // that may parse, the caller's among them
+  std::size_t batch_size = 4096;             // at most
+  // All are called on the reader's own thread.
+  std::function<void(const model::Reject&)> on_reject;  // in either mode, once for each, in input order
+  std::function<void(const std::string&)> notify;       // warnings and notes for the user
+  std::function<void()> before_waiting;                 // a pipe has run dry
+};
+
+// The events of one stream, in time order. Nothing about them depends on the number of threads.
+class EventSource {
+ public:
+  virtual ~EventSource() = default;
+
+  // Replaces the batch's contents with the next events, and returns false at the end. A batch is empty when
+  // only its clock has moved; no later event is before that clock. It waits for input only when it has none.
+  // A failure throws model::DataError, once the events before it have been returned.
+  virtual bool read(model::EventBatch& batch) = 0;
+
+  // Waits for parsing that is under way, then marks the terms of all events that it still holds.
+  // Nothing is interned from then until the next `read`.
+  virtual void mark(model::LiveTerms& live) = 0;
+};
+
+// `schema` and `terms` must outlive the source.
+std::unique_ptr<EventSource> open_source(const model::Schema& schema, SourceOptions options,
+                                         model::TermTable& terms);
+
+}  // namespace semcep::connectors

@@ -1,0 +1,57 @@
+// A whole run: a program, its inputs and its knowledge in; complex events and figures out.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/time.h"
+
+namespace semcep::engine {
+
+// The options of `semcep run`; docs/cli.md describes them.
+struct RunOptions {
+  std::string program;                 // a path
+  std::vector<std::string> inputs;     // `[stream=]source`
+  std::vector<std::string> knowledge;  // `[name=]source`
+  std::map<std::string, std::string> params;
+  std::vector<std::string> emit;
+  std::string output;
+  std::string format;
+  std::string rejects;
+  std::optional<model::Duration> max_delay;
+  bool skip_rejects = false;
+  bool close_windows = false;
+  double speed = 0;  // 0: as fast as it goes
+  std::size_t threads = 1;
+  std::optional<std::size_t> max_memory;
+
+  // No answer depends on these; tests make them small.
+  std::size_t batch_size = 4096;
+  std::size_t cache_size = std::size_t{256} << 20;
+  std::size_t reclaim_after = std::size_t{16} << 20;  // bytes of new terms
+
+  std::function<void(const std::string&)> notify;  // warnings and notes for the user, a whole message each
+  const std::atomic<bool>* stop = nullptr;         // set to end the run early and in good order
+};
+
+struct RunStats {
+  std::uint64_t events = 0;
+  std::uint64_t matches = 0;
+  std::uint64_t pending = 0;
+  std::uint64_t rejected = 0;
+  double seconds = 0;
+  std::uint64_t kb_requests = 0;
+  std::uint64_t kb_rows = 0;
+  std::uint64_t kb_bytes = 0;
+  std::vector<std::pair<std::string, std::uint64_t>> matches_by_event;
+};
+
+// Throws model::Error. The matches found until then have been written, and `stats` counts them.
+void run(const RunOptions& options, RunStats& stats);
+
+}  // namespace semcep::engine

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <future>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/term_table.h"
+#include "sparql/evaluate.h"
+
+namespace semcep::kb {
+
+struct SourceLocation {
+  std::string name;      // empty for a part of the default graph
+  std::string location;  // a dump or a store
+  std::optional<model::Duration> refresh;
+};
+
+struct KnowledgeOptions {
+  std::function<void(const std::string&)> notify;  // takes warnings and notes for the user
+};
+
+// What has been asked of the sources so far.
+struct Traffic {
+  std::uint64_t requests = 0;
+  std::uint64_t rows = 0;
+  std::uint64_t bytes = 0;
+};
+
+// All the knowledge of a run behind one interface. Every graph of a dump or store is part of its default
+// graph, and blank nodes of different sources never meet. Use it from one thread. It holds no engine ids
+// across a TermTable::reclaim. Failures throw model::DataError.
+class Knowledge {
+ public:
+  Knowledge(const std::vector<SourceLocation>& sources, model::TermTable& terms,
+            KnowledgeOptions options = {});
+  ~Knowledge();
+
+  // Starts sparql::evaluate; local sources complete at once. `lookup` must outlive the future.
+  [[nodiscard]] std::future<std::vector<model::Table>> ask(const sparql::Lookup& lookup, model::Table keys);
+
+  // Valid until the next `refresh`.
+  [[nodiscard]] const sparql::Dataset& dataset() const;
+
+  // Moves on to a store's latest commit, and reads again the sources whose REFRESH is due. Cheap enough to
+  // call for every batch, while no look-up is under way. Returns the version, which grows with each change.
+  std::uint64_t refresh();
+
+  [[nodiscard]] Traffic traffic() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace semcep::kb

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/term_table.h"
+#include "patterns/program.h"
+
+namespace semcep::patterns {
+
+struct CompileOptions {
+  std::map<std::string, std::string> params;  // as `--param` gives them
+  std::vector<std::string> knowledge_names;   // named by `--kb`, so SERVICE may use them
+};
+
+struct Compilation {
+  Program program;                             // fit to run only if there is no error
+  std::vector<model::Diagnostic> diagnostics;  // in the order of the text
+
+  [[nodiscard]] bool has_errors() const;
+  [[nodiscard]] std::string render_diagnostics() const;
+};
+
+// Both throw model::UsageError for a param that is unknown or unfit, the first also for a file it cannot
+// read.
+Compilation compile_file(const std::string& path, const CompileOptions& options, model::TermTable& terms);
+// `path` names the text in messages, and other files are found beside it.
+Compilation compile_text(std::string text, const std::string& path, const CompileOptions& options,
+                         model::TermTable& terms);
+
+}  // namespace semcep::patterns
