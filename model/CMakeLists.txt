@@ -1,2 +1,5 @@
 find_package(FastFloat REQUIRED)
-semcep_folder(model LIBRARIES FastFloat::fast_float)
+find_package(ZLIB REQUIRED)
+find_package(BZip2 REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+semcep_folder(model LIBRARIES FastFloat::fast_float ZLIB::ZLIB BZip2::BZip2 PkgConfig::zstd)
