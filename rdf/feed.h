@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/byte_reader.h"
+#include "model/diagnostic.h"
+#include "rdf/reader.h"
+#include "rdf/turtle_scanner.h"
+
+namespace semcep::rdf {
+
+// Hands a document to Serd byte by byte. Serd does not tell its sinks where it stands, but it looks just one
+// byte ahead, so the feed knows. It also steers Serd around its faults:
+//  - A Turtle label that starts with `b` or `B` gets a `b` in front. Serd's own labels are `b1`, `b2`, ...,
+//    and it would turn a written `_:b1` into `_:B1`.
+//  - Line-based syntaxes come in parts, each for a fresh reader, since Serd's grows with every quad.
+class Feed {
+ public:
+  Feed(model::ByteReader& bytes, const Document& document);
+
+  // False at the end of the document, where there is no part to start.
+  bool start_part();
+
+  [[nodiscard]] bool has_byte() const { return at_ != stop_; }
+  char take() { return *at_++; }
+  // For when there is no byte at hand. False at the end of a part.
+  bool fetch(char& byte);
+
+  // The last byte that Serd is done with.
+  [[nodiscard]] char last_consumed() const { return position()[-1]; }
+  // A mistake where Serd stands, or at `token` if that is found shortly before.
+  [[nodiscard]] model::DataError mistake(std::string_view cause, const std::string& hint = {},
+                                         std::string_view token = {}) const;
+
+ private:
+  struct Place {
+    std::uint64_t line = 1;
+    std::uint64_t column = 1;
+    void pass(std::string_view text);
+  };
+
+  [[nodiscard]] const char* position() const { return part_ended_ ? at_ : at_ - 1; }
+  [[nodiscard]] const char* begin() const { return buffer_.data() + 1; }
+  bool refill();
+  std::size_t read_head();
+  void find_stop();
+
+  model::ByteReader& bytes_;
+  const Document& document_;
+  bool line_based_;
+  TurtleScanner scanner_;
+  TurtleScanner::Hazard hazard_ = TurtleScanner::Hazard::kNone;  // at `stop_`
+  std::vector<char> buffer_;                                     // starts with the byte before `begin()`
+  Place place_;                                                  // of `begin()`
+  const char* at_;
+  const char* stop_;
+  const char* end_;
+  bool started_ = false;
+  bool part_ends_at_stop_ = false;
+  bool part_ended_ = false;
+};
+
+}  // namespace semcep::rdf

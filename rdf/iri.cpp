@@ -1,0 +1,89 @@
+#include "rdf/iri.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "model/text.h"
+
+namespace semcep::rdf {
+namespace {
+
+constexpr bool is_letter(char c) { return model::to_lower(c) >= 'a' && model::to_lower(c) <= 'z'; }
+
+// Removes and returns what comes before the first of `delimiters` at or after `from`.
+std::string_view take_until(std::string_view& text, std::string_view delimiters, std::size_t from = 0) {
+  const std::string_view head = text.substr(0, text.find_first_of(delimiters, from));
+  text.remove_prefix(head.size());
+  return head;
+}
+
+// Each part keeps its punctuation, so that an empty one is absent.
+struct Parts {
+  explicit Parts(std::string_view iri) {
+    if (has_scheme(iri)) scheme = iri.substr(0, iri.find(':') + 1);
+    iri.remove_prefix(scheme.size());
+    if (iri.starts_with("//")) authority = take_until(iri, "/?#", 2);
+    path = take_until(iri, "?#");
+    query = take_until(iri, "#");
+    fragment = iri;
+  }
+  std::string_view scheme, authority, path, query, fragment;
+};
+
+std::string without_dot_segments(std::string_view path) {
+  std::string result;
+  while (!path.empty()) {
+    const std::string_view segment = take_until(path, "/", 1);
+    if (segment == "." || segment == "..") {
+      path.remove_prefix(path.empty() ? 0 : 1);
+    } else if (segment == "/." || segment == "/..") {
+      const std::size_t slash = result.rfind('/');
+      if (segment == "/..") result.resize(slash == std::string::npos ? 0 : slash);
+      if (path.empty()) result += '/';
+    } else {
+      result += segment;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+bool has_scheme(std::string_view reference) {
+  const auto* const end = std::ranges::find_if_not(reference, [](char c) {
+    return is_letter(c) || model::is_digit(c) || c == '+' || c == '-' || c == '.';
+  });
+  return end != reference.end() && *end == ':' && is_letter(reference.front());
+}
+
+std::string resolve(std::string_view base, std::string_view reference) {
+  const Parts from(base);
+  Parts to(reference);
+  std::string path;
+  if (!to.authority.empty() || to.path.starts_with('/')) {
+    path = without_dot_segments(to.path);
+  } else if (to.path.empty()) {
+    path = from.path;
+    if (to.query.empty()) to.query = from.query;
+  } else {
+    const bool at_root = !from.authority.empty() && from.path.empty();
+    path = at_root ? "/" : from.path.substr(0, from.path.rfind('/') + 1);
+    path = without_dot_segments(path.append(to.path));
+  }
+  if (to.authority.empty()) to.authority = from.authority;
+  return fmt::format("{}{}{}{}{}", from.scheme, to.authority, path, to.query, to.fragment);
+}
+
+std::string file_iri(const std::string& path) {
+  std::string iri = "file://";
+  for (const char c : std::filesystem::absolute(path).lexically_normal().string()) {
+    const bool plain = is_letter(c) || model::is_digit(c) ||
+                       std::string_view("/-._~!$&'()*+,;=:@").find(c) != std::string_view::npos;
+    iri += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return iri;
+}
+
+}  // namespace semcep::rdf

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "model/byte_reader.h"
+#include "model/term.h"
+
+namespace semcep::rdf {
+
+enum class Syntax : std::uint8_t { kTurtle, kTrig, kNTriples, kNQuads };
+
+// IRIs are absolute, and an xsd:string has no datatype. A blank node's label means something within one
+// document alone, and need not be the one that was written.
+struct Quad {
+  model::TermView subject;
+  model::TermView predicate;
+  model::TermView object;
+  std::optional<model::TermView> graph;  // none: the default graph
+};
+
+// The quad's texts are valid for the call alone.
+using QuadSink = std::function<void(const Quad&)>;
+
+struct Document {
+  std::string name;  // for messages
+  Syntax syntax = Syntax::kTrig;
+  std::string base;
+};
+
+// The syntax follows the extension, before any of compression. Where that says nothing it is TriG, which
+// includes Turtle and N-Triples. The base is the file's own IRI. `-` is standard input.
+Document document_at(const std::string& path);
+
+// Streams the quads in written order. The first mistake throws a model::DataError that starts with
+// `name:line:column:`; by then the sink has had the quads before it. What the sink throws passes through.
+void read_quads(model::ByteReader& bytes, const Document& document, const QuadSink& sink);
+void read_file(const std::string& path, const QuadSink& sink);
+
+}  // namespace semcep::rdf

@@ -1,0 +1,101 @@
+#include "rdf/turtle_scanner.h"
+
+#include <utility>
+
+#include "model/text.h"
+
+namespace semcep::rdf {
+namespace {
+
+constexpr bool is_letter(char c) {
+  return (model::to_lower(c) >= 'a' && model::to_lower(c) <= 'z') || static_cast<unsigned char>(c) >= 0x80;
+}
+constexpr bool is_word_byte(char c) { return is_letter(c) || model::is_digit(c) || c == '-'; }
+constexpr bool is_name_byte(char c) {
+  return is_word_byte(c) || c == '_' || c == ':' || c == '.' || c == '%' || c == '\\';
+}
+
+}  // namespace
+
+TurtleScanner::Finding TurtleScanner::scan(const char* begin, const char* end) {
+  for (const char* at = begin; at != end; ++at) {
+    const Hazard hazard = step(*at);
+    if (hazard != Hazard::kNone) return {at, hazard};
+  }
+  return {end, Hazard::kNone};
+}
+
+inline TurtleScanner::Hazard TurtleScanner::step(char c) {
+  switch (state_) {
+    case State::kGap: return start_token(c);
+    case State::kName: return continue_name(c);
+    case State::kBareWord: return is_word_byte(c) ? Hazard::kNone : start_token(c);
+    case State::kOpeningQuotes: return continue_opening_quotes(c);
+    case State::kUnderscore: state_ = c == ':' ? State::kLabelStart : State::kName; break;
+    case State::kLabelStart:
+      state_ = State::kName;
+      return c == 'b' || c == 'B' ? Hazard::kLabel : continue_name(c);
+    case State::kComment:
+      if (c == '\n' || c == '\r' || c == '\0') return start_token(c);
+      break;
+    case State::kIri:
+      if (c == '>') state_ = State::kGap;
+      break;
+    case State::kShortString:
+    case State::kLongString: continue_string(c); break;
+  }
+  return Hazard::kNone;
+}
+
+inline TurtleScanner::Hazard TurtleScanner::start_token(char c) {
+  state_ = State::kGap;
+  switch (c) {
+    case '\0': return Hazard::kNul;
+    case '[':
+    case '(': return ++depth_ > kMaxDepth ? Hazard::kTooDeep : Hazard::kNone;
+    case ']':
+    case ')': --depth_; break;
+    case '#': state_ = State::kComment; break;
+    case '<': state_ = State::kIri; break;
+    case '_': state_ = State::kUnderscore; break;
+    case '"':
+    case '\'':
+      state_ = State::kOpeningQuotes;
+      quote_ = c;
+      quotes_ = 1;
+      break;
+    default:
+      if (c == ':' || is_letter(c)) state_ = State::kName;
+      if (c == '@' || model::is_digit(c)) state_ = State::kBareWord;
+  }
+  return Hazard::kNone;
+}
+
+inline TurtleScanner::Hazard TurtleScanner::continue_name(char c) {
+  if (std::exchange(escaped_, false)) return Hazard::kNone;
+  escaped_ = c == '\\';
+  return is_name_byte(c) ? Hazard::kNone : start_token(c);
+}
+
+TurtleScanner::Hazard TurtleScanner::continue_opening_quotes(char c) {
+  if (c == quote_) {
+    if (++quotes_ == 3) {
+      state_ = State::kLongString;
+      quotes_ = 0;
+    }
+    return Hazard::kNone;
+  }
+  if (quotes_ == 2) return start_token(c);
+  state_ = State::kShortString;
+  continue_string(c);
+  return Hazard::kNone;
+}
+
+inline void TurtleScanner::continue_string(char c) {
+  if (std::exchange(escaped_, false)) return;
+  escaped_ = c == '\\';
+  quotes_ = c == quote_ ? quotes_ + 1 : 0;
+  if (quotes_ == (state_ == State::kLongString ? 3 : 1)) state_ = State::kGap;
+}
+
+}  // namespace semcep::rdf

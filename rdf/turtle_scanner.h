@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+
+namespace semcep::rdf {
+
+// Runs ahead of Serd through Turtle or TriG, to find the bytes that Serd would mishandle. It knows just
+// enough of the tokens to tell them from the same bytes in a string, an IRI, a comment or a name.
+class TurtleScanner {
+ public:
+  static constexpr int kMaxDepth = 500;
+
+  enum class Hazard : std::uint8_t {
+    kNone,
+    kLabel,    // the first byte of a blank node label that might collide with a generated one
+    kTooDeep,  // a bracket past kMaxDepth: Serd recurses without a limit
+    kNul,      // Serd skips it between statements, which would hide a damaged file
+  };
+  struct Finding {
+    const char* at;
+    Hazard hazard;
+  };
+
+  // The first hazard in the next piece of the text, or `end`. The next call starts at what this one found.
+  Finding scan(const char* begin, const char* end);
+
+ private:
+  enum class State : std::uint8_t {
+    kGap,
+    kComment,
+    kIri,
+    kName,
+    kBareWord,  // a number, a language tag or a directive
+    kUnderscore,
+    kLabelStart,
+    kOpeningQuotes,
+    kShortString,
+    kLongString,
+  };
+
+  Hazard step(char c);
+  Hazard start_token(char c);
+  Hazard continue_name(char c);
+  Hazard continue_opening_quotes(char c);
+  void continue_string(char c);
+
+  State state_ = State::kGap;
+  bool escaped_ = false;  // the byte before was a backslash
+  char quote_ = 0;
+  int quotes_ = 0;  // how many have just come in a row
+  int depth_ = 0;
+};
+
+}  // namespace semcep::rdf

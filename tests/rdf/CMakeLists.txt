@@ -1,0 +1,1 @@
+semcep_tests(rdf semcep_rdf)

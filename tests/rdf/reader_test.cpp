@@ -1,0 +1,145 @@
+#include "rdf/reader.h"
+
+#include <set>
+
+#include <catch2/catch.hpp>
+
+#include "model/diagnostic.h"
+#include "tests/support/files.h"
+
+namespace semcep::rdf {
+namespace {
+
+using Catch::Contains;
+using Catch::StartsWith;
+using Lines = std::vector<std::string>;
+
+// Gives a text a few bytes at a time, as a pipe may.
+class Trickle final : public model::ByteReader {
+ public:
+  Trickle(std::string_view text, std::size_t step) : rest_(text), step_(step) {}
+  std::size_t read(char* out, std::size_t size) override {
+    const std::size_t count = rest_.copy(out, std::min(size, step_));
+    rest_.remove_prefix(count);
+    return count;
+  }
+  [[nodiscard]] bool ready() const override { return true; }
+  [[nodiscard]] std::uint64_t consumed() const override { return 0; }
+  [[nodiscard]] std::optional<std::uint64_t> total() const override { return std::nullopt; }
+
+ private:
+  std::string_view rest_;
+  std::size_t step_;
+};
+
+Lines objects_in_steps(const std::string& text, const std::string& name, std::size_t step) {
+  Trickle bytes(text, step);
+  Lines objects;
+  read_quads(bytes, document_at(name),
+             [&](const Quad& quad) { model::append_ntriples(objects.emplace_back(), quad.object); });
+  return objects;
+}
+
+Lines objects(const std::string& text, const std::string& name = "kb.ttl") {
+  Lines whole = objects_in_steps(text, name, text.size());
+  for (const std::size_t step : {1, 2, 7}) CHECK(objects_in_steps(text, name, step) == whole);
+  return whole;
+}
+
+const std::string kPrefix = "PREFIX : <x:>\n";
+const std::string kTriple = "<x:s> <x:p> <x:o> .\n";
+
+TEST_CASE("an integer before the final dot keeps its datatype") {
+  const std::string one = "\"1\"^^<http://www.w3.org/2001/XMLSchema#integer>";
+  CHECK(objects(kPrefix + ":s :p 1.\n:s :p \"1\".:s :p '1.'. :s :p 1.") ==
+        Lines{one, "\"1\"", "\"1.\"", one});
+  CHECK(objects("<x:s> <x:p> \"1\".\n", "kb.nq") == Lines{"\"1\""});
+}
+
+TEST_CASE("written and generated blank nodes stay apart") {
+  const std::string labels = GENERATE("_:b1, _:B1, _:bb1, []", "[], _:bb1, _:B1, _:b1");
+  const Lines nodes = objects(kPrefix + ":s :p " + labels + ", _:b1, _:B1 .");
+  CHECK(std::set(nodes.begin(), nodes.end()).size() == 4);
+}
+
+TEST_CASE("what only looks like a label or a bracket is left alone") {
+  CHECK(objects(kPrefix +
+                R"(:s :p "\"_:b1", '''a''_:b1\'''', "", <x:_:b1>, :a_:b1, :\#\(._:b1 . # it's _:b1)") ==
+        Lines{R"("\"_:b1")", R"("a''_:b1'")", R"("")", "<x:_:b1>", "<x:a_:b1>", "<x:#(._:b1>"});
+  CHECK(objects(kPrefix + ":s :p '" + std::string(1000, '[') + "' .").size() == 1);
+}
+
+TEST_CASE("nesting has a limit") {
+  const auto nested = [](int depth, const std::string& open, char close) {
+    std::string text = kPrefix + ":s :p ";
+    for (int level = 0; level < depth; ++level) text += open;
+    return text + "1 " + std::string(depth, close) + " .";
+  };
+  CHECK(objects(nested(500, "[ :p ", ']')).size() == 501);
+  CHECK_THROWS_WITH(objects(nested(100'000, "[ :p ", ']')), Contains("nested more than 500 deep"));
+  CHECK_THROWS_WITH(objects(nested(100'000, "(", ')')), StartsWith("kb.ttl:2:507: brackets"));
+}
+
+TEST_CASE("a file may be empty or start with a byte order mark") {
+  const std::string name = GENERATE("kb.ttl", "kb.trig", "kb.nt", "kb.nq");
+  CHECK(objects("", name).empty());
+  CHECK(objects("\xEF\xBB\xBF", name).empty());
+  CHECK(objects("\n# nothing", name).empty());
+  CHECK(objects("\xEF\xBB\xBF" + kTriple, name) == Lines{"<x:o>"});
+  CHECK(objects("\xEF\xBB\xBF_:b1 <x:p> _:b1 .", name) == objects("_:b1 <x:p> _:b1 .", name));
+}
+
+TEST_CASE("relative IRIs start from the file") {
+  CHECK(objects("<s> <p> <../o>, <#o> .", "/a b/c/kb.ttl") ==
+        Lines{"<file:///a%20b/o>", "<file:///a%20b/c/kb.ttl#o>"});
+}
+
+TEST_CASE("a mistake names its place") {
+  CHECK_THROWS_WITH(objects(kPrefix + ":a :p 1 .\n:é :p \"B\" \"C\" ."), "kb.ttl:3:11: missing ';' or '.'");
+  CHECK_THROWS_WITH(objects(kPrefix + " ex:s\n :p 1 ."),
+                    StartsWith("kb.ttl:2:2: the prefix 'ex:' is not declared"));
+  CHECK_THROWS_WITH(objects(kPrefix + ":s :p [ :p ex:o ] ."), StartsWith("kb.ttl:2:12: the prefix"));
+  CHECK_THROWS_WITH(objects(kPrefix + ":s :p '\xC0\x80' ."), Contains("invalid UTF-8"));
+  CHECK_THROWS_WITH(objects(kTriple + std::string(4, '\0')), StartsWith("kb.ttl:2:1: unexpected NUL"));
+  CHECK_THROWS_WITH(objects("<x:s> <x:p> <x:o> <x:g> .", "kb.nt"), Contains("no named graphs"));
+  CHECK_THROWS_WITH(objects("<?xml version='1.0'?>", "kb.rdf"), Contains("convert other syntaxes"));
+}
+
+TEST_CASE("a cut or stray line is never passed over") {
+  const std::string name = GENERATE("kb.ttl", "kb.trig", "kb.nt", "kb.nq");
+  std::string good;
+  for (int line = 0; line < 5000; ++line) good += kTriple;
+  CHECK(objects(good, name).size() == 5000);
+  for (const std::string& bad : {std::string("stray"), "$\n" + kTriple}) {
+    CHECK_THROWS_WITH(objects(good + bad, name), StartsWith(name + ":5001:"));
+  }
+  const std::string last = "_:s <x:p> \"text\"^^<x:t> .";
+  for (std::size_t size = 1; size < last.size(); ++size) {
+    CHECK_THROWS_WITH(objects(kTriple + last.substr(0, size), name), StartsWith(name + ":2:"));
+  }
+}
+
+TEST_CASE("what the sink throws passes through") {
+  Trickle bytes(kTriple, 100);
+  CHECK_THROWS_AS(
+      read_quads(bytes, document_at("kb.ttl"), [](const Quad&) { throw std::out_of_range("full"); }),
+      std::out_of_range);
+}
+
+TEST_CASE("the company files are read as they are") {
+  const auto [name, size] = GENERATE(table<std::string, int>({{"dbpedia/ontology.ttl", 34'680},
+                                                              {"dbpedia/companies.ttl", 116'390},
+                                                              {"dbpedia/company-relations.ttl", 10'733},
+                                                              {"dbpedia/places.ttl", 9'090},
+                                                              {"dbpedia/apple-microsoft.nt", 103},
+                                                              {"wikidata/sp500.ttl", 14'572},
+                                                              {"links/sp500-2018-dbpedia.ttl", 386}}));
+  const auto path = tests::public_data("companies/" + name);
+  if (!path) return;
+  int quads = 0;
+  read_file(*path, [&](const Quad&) { ++quads; });
+  CHECK(quads == size);
+}
+
+}  // namespace
+}  // namespace semcep::rdf
