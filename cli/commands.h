@@ -10,4 +10,8 @@ void add_check(Command root);
 void add_kb(Command root);
 void add_generate(Command root);
 
+// `--kb` and `--param`, for the commands that read a program.
+void add_program_options(Command command, std::vector<std::string>& knowledge,
+                         std::map<std::string, std::string>& params);
+
 }  // namespace semcep::cli

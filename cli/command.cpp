@@ -1,0 +1,195 @@
+#include "cli/command.h"
+
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+#include <new>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include "cli/quantity.h"
+#include "model/diagnostic.h"
+#include "model/text.h"
+
+namespace semcep::cli {
+namespace {
+
+constexpr int kFailure = static_cast<int>(model::Error::Cause::kData);
+
+[[noreturn]] void refuse(const std::string& name, const std::string& text, const std::string& expected) {
+  throw model::UsageError(fmt::format("{} cannot be '{}'", name, model::printable(text)), "give " + expected);
+}
+
+// An option whose one value `parse` turns into an optional.
+template <typename Target, typename Parse>
+Option add_parsed(CLI::App& app, const Command::Help& help, Target& target, Parse parse,
+                  const std::string& expected) {
+  const auto store = [&target, parse, expected, name = help.name](const std::string& text) {
+    const auto value = parse(text);
+    if (!value) refuse(name, text, expected);
+    target = *value;
+  };
+  return Option(
+      app.add_option_function<std::string>(help.name, store, help.description)->option_text(help.value));
+}
+
+// Each use of a repeatable flag takes one value, so that a positional argument may follow it.
+Option repeatable(CLI::Option* option, const Command::Help& help) {
+  return Option(option->option_text(help.value)->allow_extra_args(option->get_positional()));
+}
+
+const CLI::App& called_command(const CLI::App& app) {
+  const auto called = app.get_subcommands();
+  return called.empty() ? app : called_command(*called.front());
+}
+
+std::string full_name(const CLI::App& command) {
+  const CLI::App* parent = command.get_parent();
+  return (parent != nullptr ? full_name(*parent) + " " : "") + command.get_name();
+}
+
+std::vector<std::string> words_known_to(const CLI::App& command) {
+  std::vector<std::string> words;
+  for (const CLI::App* subcommand : command.get_subcommands({})) words.push_back(subcommand->get_name());
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) words.push_back("--" + name);
+  }
+  return words;
+}
+
+// A word that was not understood is the likelier cause of whatever CLI11 complains of, so it goes first.
+model::UsageError explain(const CLI::App& app, const CLI::ParseError& error) {
+  const CLI::App& command = called_command(app);
+  const std::string name = full_name(command);
+  const std::string see_help = fmt::format("see '{} --help'", name);
+  const bool has_commands = !command.get_subcommands({}).empty();
+
+  auto unknown = app.remaining(true);
+  std::erase(unknown, "--");
+  if (unknown.empty()) {
+    return model::UsageError(has_commands ? fmt::format("'{}' needs a command", name) : error.what(),
+                             see_help);
+  }
+  const bool is_option = unknown.front().starts_with('-');
+  const std::string word =
+      unknown.front().substr(0, is_option ? unknown.front().find('=') : std::string::npos);
+  const char* complaint = is_option ? "has no option" : has_commands ? "has no command" : "does not expect";
+  const auto near = model::closest_name(word, words_known_to(command));
+  return model::UsageError(fmt::format("'{}' {} '{}'", name, complaint, model::printable(word)),
+                           near ? fmt::format("did you mean '{}'?", *near) : see_help);
+}
+
+void parse_and_run(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw explain(app, error);
+  }
+}
+
+int report(std::string_view message, int status) {
+  std::cerr << "semcep: error: " << message << '\n';
+  return status;
+}
+
+}  // namespace
+
+Option Option::required() {
+  option_->required();
+  return *this;
+}
+
+Option Option::one_of(const std::vector<std::string>& choices) {
+  option_->each([choices, name = option_->get_name()](const std::string& text) {
+    if (std::ranges::find(choices, text) != choices.end()) return;
+    refuse(name, text, fmt::format("one of {}", fmt::join(choices, ", ")));
+  });
+  return *this;
+}
+
+Command Command::subcommand(const std::string& name, const std::string& description) {
+  app_->require_subcommand(1);
+  CLI::App* command = app_->add_subcommand(name, description);
+  command->group("Commands")->footer("")->require_subcommand(0, 0);
+  return Command(command);
+}
+
+void Command::examples(const std::string& text) { app_->footer("Examples:\n" + text); }
+
+void Command::action(std::function<void()> run) { app_->callback(std::move(run)); }
+
+void Command::flag(const std::string& name, bool& target, const std::string& description) {
+  app_->add_flag(name, target, description);
+}
+
+Option Command::option(const Help& help, std::string& target) {
+  return Option(app_->add_option(help.name, target, help.description)->option_text(help.value));
+}
+
+Option Command::option(const Help& help, std::vector<std::string>& target) {
+  return repeatable(app_->add_option(help.name, target, help.description), help);
+}
+
+Option Command::option(const Help& help, std::map<std::string, std::string>& target) {
+  const auto store = [&target, name = help.name](const std::vector<std::string>& pairs) {
+    for (const std::string& pair : pairs) {
+      const auto equals = pair.find('=');
+      if (equals == 0 || equals == std::string::npos) refuse(name, pair, "a name and a value, as limit=1.05");
+      target[pair.substr(0, equals)] = pair.substr(equals + 1);
+    }
+  };
+  return repeatable(app_->add_option_function<std::vector<std::string>>(help.name, store, help.description),
+                    help);
+}
+
+Option Command::option(const Help& help, double& target) {
+  return add_parsed(*app_, help, target, parse_positive, "a number above zero");
+}
+
+Option Command::count(const Help& help, std::uint64_t& target, std::uint64_t least) {
+  const auto parse = [least](std::string_view text) {
+    const auto number = parse_count(text);
+    return number >= least ? number : std::nullopt;
+  };
+  return add_parsed(*app_, help, target, parse, fmt::format("a whole number, {} or more", least));
+}
+
+Option Command::size(const Help& help, std::optional<std::size_t>& target) {
+  return add_parsed(*app_, help, target, parse_size, "a size, such as 512MB or 2GB");
+}
+
+Option Command::duration(const Help& help, std::optional<model::Duration>& target) {
+  const auto parse = [](std::string_view text) {
+    const auto length = model::parse_duration(text);
+    return length >= 0 ? length : std::nullopt;
+  };
+  return add_parsed(*app_, help, target, parse, "a duration, such as 0s, 500ms or 2m");
+}
+
+int run_command_line(int argc, char** argv, const std::function<void(Command)>& define) {
+  std::signal(SIGPIPE, SIG_IGN);  // a write to a closed pipe then fails, and the command ends in good order
+  try {
+    CLI::App app("Detects patterns in streams of events, in the light of a knowledge base.", "semcep");
+    app.set_help_flag("-h,--help", "Show this help");
+    app.set_version_flag("--version", "semcep " SEMCEP_VERSION, "Show the version");
+    app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    app.get_formatter()->label("Positionals", "Arguments");
+    define(Command(&app));
+    parse_and_run(app, argc, argv);
+    return 0;
+  } catch (const model::ProgramError& error) {
+    std::cerr << error.what();
+    return error.exit_status();
+  } catch (const model::Error& error) {
+    return report(error.what(), error.exit_status());
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", kFailure);
+  } catch (const std::exception& error) {
+    return report(error.what(), kFailure);
+  }
+}
+
+}  // namespace semcep::cli

@@ -1,0 +1,7 @@
+set(folders rdf sparql patterns kb planner enrichment cep connectors)
+foreach(folder ${folders})
+  if(NOT TARGET semcep_${folder})
+    add_library(semcep_${folder} INTERFACE)
+  endif()
+endforeach()
+semcep_folder(engine USES ${folders})
