@@ -1,0 +1,115 @@
+#include "sparql/syntax/functions.h"
+
+#include <array>
+
+namespace semcep::sparql::syntax {
+namespace {
+
+constexpr std::size_t kAny = FunctionSyntax::kAny;
+
+constexpr auto kFunctions = std::to_array<FunctionSyntax>({
+    {Function::kOr, "||", 2, kAny, Notation::kOr},
+    {Function::kAnd, "&&", 2, kAny, Notation::kAnd},
+    {Function::kEqual, "=", 2, 2, Notation::kComparison},
+    {Function::kNotEqual, "!=", 2, 2, Notation::kComparison},
+    {Function::kLess, "<", 2, 2, Notation::kComparison},
+    {Function::kLessOrEqual, "<=", 2, 2, Notation::kComparison},
+    {Function::kGreater, ">", 2, 2, Notation::kComparison},
+    {Function::kGreaterOrEqual, ">=", 2, 2, Notation::kComparison},
+    {Function::kIn, "IN", 1, kAny, Notation::kComparison},
+    {Function::kNotIn, "NOT IN", 1, kAny, Notation::kComparison},
+    {Function::kAdd, "+", 2, 2, Notation::kSum},
+    {Function::kSubtract, "-", 2, 2, Notation::kSum},
+    {Function::kMultiply, "*", 2, 2, Notation::kProduct},
+    {Function::kDivide, "/", 2, 2, Notation::kProduct},
+    {Function::kNot, "!", 1, 1, Notation::kPrefix},
+    {Function::kPlus, "+", 1, 1, Notation::kPrefix},
+    {Function::kNegate, "-", 1, 1, Notation::kPrefix},
+    {Function::kBound, "BOUND"},
+    {Function::kIf, "IF", 3},
+    {Function::kCoalesce, "COALESCE", 0, kAny},
+    {Function::kSameTerm, "sameTerm", 2},
+    {Function::kIsIri, "isIRI"},
+    {Function::kIsIri, "isURI"},
+    {Function::kIsBlank, "isBLANK"},
+    {Function::kIsLiteral, "isLITERAL"},
+    {Function::kIsNumeric, "isNUMERIC"},
+    {Function::kStr, "STR"},
+    {Function::kLang, "LANG"},
+    {Function::kDatatype, "DATATYPE"},
+    {Function::kIri, "IRI"},
+    {Function::kIri, "URI"},
+    {Function::kBnode, "BNODE", 0, 1},
+    {Function::kStrDt, "STRDT", 2},
+    {Function::kStrLang, "STRLANG", 2},
+    {Function::kUuid, "UUID", 0},
+    {Function::kStrUuid, "STRUUID", 0},
+    {Function::kStrLen, "STRLEN"},
+    {Function::kSubstr, "SUBSTR", 2, 3},
+    {Function::kUcase, "UCASE"},
+    {Function::kLcase, "LCASE"},
+    {Function::kStrStarts, "STRSTARTS", 2},
+    {Function::kStrEnds, "STRENDS", 2},
+    {Function::kContains, "CONTAINS", 2},
+    {Function::kStrBefore, "STRBEFORE", 2},
+    {Function::kStrAfter, "STRAFTER", 2},
+    {Function::kEncodeForUri, "ENCODE_FOR_URI"},
+    {Function::kConcat, "CONCAT", 0, kAny},
+    {Function::kLangMatches, "LANGMATCHES", 2},
+    {Function::kRegex, "REGEX", 2, 3},
+    {Function::kReplace, "REPLACE", 3, 4},
+    {Function::kAbs, "ABS"},
+    {Function::kRound, "ROUND"},
+    {Function::kCeil, "CEIL"},
+    {Function::kFloor, "FLOOR"},
+    {Function::kRand, "RAND", 0},
+    {Function::kNow, "NOW", 0},
+    {Function::kYear, "YEAR"},
+    {Function::kMonth, "MONTH"},
+    {Function::kDay, "DAY"},
+    {Function::kHours, "HOURS"},
+    {Function::kMinutes, "MINUTES"},
+    {Function::kSeconds, "SECONDS"},
+    {Function::kTimezone, "TIMEZONE"},
+    {Function::kTz, "TZ"},
+    {Function::kMd5, "MD5"},
+    {Function::kSha1, "SHA1"},
+    {Function::kSha256, "SHA256"},
+    {Function::kSha384, "SHA384"},
+    {Function::kSha512, "SHA512"},
+    {Function::kPrev, "PREV", 1, 2},
+    {Function::kPi, "pi", 0, 0, Notation::kMath},
+    {Function::kExp, "exp", 1, 1, Notation::kMath},
+    {Function::kExp10, "exp10", 1, 1, Notation::kMath},
+    {Function::kLog, "log", 1, 1, Notation::kMath},
+    {Function::kLog10, "log10", 1, 1, Notation::kMath},
+    {Function::kPow, "pow", 2, 2, Notation::kMath},
+    {Function::kSqrt, "sqrt", 1, 1, Notation::kMath},
+    {Function::kSin, "sin", 1, 1, Notation::kMath},
+    {Function::kCos, "cos", 1, 1, Notation::kMath},
+    {Function::kTan, "tan", 1, 1, Notation::kMath},
+    {Function::kAsin, "asin", 1, 1, Notation::kMath},
+    {Function::kAcos, "acos", 1, 1, Notation::kMath},
+    {Function::kAtan, "atan", 1, 1, Notation::kMath},
+    {Function::kAtan2, "atan2", 2, 2, Notation::kMath},
+});
+
+constexpr auto kAggregates = std::to_array<AggregateSyntax>({
+    {Aggregate::kCount, "COUNT"},
+    {Aggregate::kSum, "SUM"},
+    {Aggregate::kMin, "MIN"},
+    {Aggregate::kMax, "MAX"},
+    {Aggregate::kAvg, "AVG"},
+    {Aggregate::kSample, "SAMPLE"},
+    {Aggregate::kGroupConcat, "GROUP_CONCAT"},
+    {Aggregate::kFirst, "FIRST"},
+    {Aggregate::kLast, "LAST"},
+});
+
+}  // namespace
+
+std::span<const FunctionSyntax> functions() { return kFunctions; }
+
+std::span<const AggregateSyntax> aggregates() { return kAggregates; }
+
+}  // namespace semcep::sparql::syntax
