@@ -14,7 +14,6 @@ using Op = PatternNode::Op;
 using State = Automaton::State;
 
 constexpr double kMaxStates = 65'536;
-constexpr std::size_t kMaxSteps = 256;
 
 StepRange steps_of(const PatternNode& node) {
   if (node.op == Op::kStep) return {node.step, node.step + 1};

@@ -55,6 +55,8 @@ struct Automaton {
   std::vector<State> states;  // the first has no events
 };
 
+inline constexpr std::size_t kMaxSteps = 256;
+
 // Why the automaton would be too large to build; empty if it is not.
 std::string automaton_problem(const ComplexEvent& event);
 Automaton build_automaton(const ComplexEvent& event);

@@ -1,0 +1,193 @@
+#include "patterns/compile.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "model/byte_reader.h"
+#include "model/vocabulary.h"
+#include "patterns/binder/statements.h"
+#include "patterns/syntax/grammar.h"
+#include "patterns/syntax/recovery.h"
+#include "sparql/tokens.h"
+
+namespace semcep::patterns {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kLongestProgram = std::size_t{64} << 20;
+constexpr std::size_t kDeepestInclude = 64;
+// More than this are no help, and likely mean that the file is no program.
+constexpr std::size_t kMostErrors = 100;
+
+std::string read_program(const std::string& path) {
+  constexpr std::size_t kChunk = std::size_t{1} << 16;
+  const auto reader = model::open_bytes(path);
+  std::string text;
+  std::string chunk(kChunk, '\0');
+  while (const std::size_t size = reader->read(chunk.data(), chunk.size())) {
+    text.append(chunk, 0, size);
+    if (text.size() > kLongestProgram)
+      throw model::DataError(fmt::format("{} is too long to be a program", path));
+  }
+  return text;
+}
+
+// The same for all spellings of one file's path.
+fs::path identity_of(const fs::path& path) {
+  std::error_code failure;
+  const fs::path canonical = fs::canonical(path, failure);
+  return failure ? path : canonical;
+}
+
+// Reads files statement by statement, and hands each to the binder.
+class Compiler {
+ public:
+  Compiler(const CompileOptions& options, model::TermTable& terms) : context_(options, terms) {
+    auto& prefixes = context_.program.prologue.prefixes;
+    prefixes["rdf"] = model::iri::kRdf;
+    prefixes["rdfs"] = model::iri::kRdfs;
+    prefixes["owl"] = model::iri::kOwl;
+    prefixes["xsd"] = model::xsd::kPrefix;
+  }
+
+  Compilation compile(std::string text, const std::string& path) && {
+    add_file(std::move(text), path);
+    if (context_.errors() == 0) binder::check_given_params(context_);
+    return std::move(context_).finish();
+  }
+
+ private:
+  void add_file(std::string text, const std::string& path) {
+    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+    if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+    const bool is_utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+    const std::uint32_t file = context_.program.files.add(path, is_utf16 ? "" : std::move(text));
+    if (is_utf16) context_.error({file}, "this file is in UTF-16", "save it as UTF-8");
+    context_.end_statement();
+
+    seen_.insert(identity_of(path));
+    open_files_.emplace_back(path);
+    const std::string_view source = context_.program.files.text(file);
+    const sparql::Scanner scanner(source, file);
+    for (std::size_t at = scanner.skip(0); at < source.size() && context_.errors() < kMostErrors;) {
+      at = scanner.skip(add_statement(file, at));
+      context_.end_statement();
+    }
+    open_files_.pop_back();
+  }
+
+  // Returns where it ends.
+  std::size_t add_statement(std::uint32_t file, std::size_t begin) {
+    sparql::Variables variables;
+    const sparql::ParseContext parsing{context_.program.files.text(file), file,      context_.terms,
+                                       context_.program.prologue,         variables, &context_.extensions};
+    try {
+      std::size_t end = begin;
+      syntax::Statement statement = syntax::parse_statement(parsing, end);
+      std::visit([&](auto& each) { add(each, variables); }, statement);
+      return end;
+    } catch (const model::SyntaxError& failure) {
+      const model::Diagnostic& mistake = failure.diagnostic;
+      context_.error(mistake.span, mistake.message, mistake.hint);
+      syntax::Recovery recovery = syntax::recover(parsing, begin, mistake.span.begin);
+      context_.excuse(std::move(recovery.name));
+      return recovery.next;
+    }
+  }
+
+  void add(const syntax::Base& base, sparql::Variables& /*variables*/) {
+    context_.program.prologue.base = resolved(base.iri);
+  }
+  void add(const syntax::Prefix& prefix, sparql::Variables& /*variables*/) {
+    context_.program.prologue.prefixes[prefix.name.value] = resolved(prefix.iri);
+  }
+  void add(const syntax::Param& param, sparql::Variables& /*variables*/) {
+    binder::bind_param(context_, param);
+  }
+  void add(syntax::Stream& stream, sparql::Variables& variables) {
+    binder::bind_stream(context_, std::move(stream), variables);
+  }
+  void add(syntax::LogicalEvent& event, sparql::Variables& variables) {
+    binder::bind_logical_event(context_, std::move(event), std::move(variables));
+  }
+  void add(syntax::ComplexEvent& event, sparql::Variables& variables) {
+    binder::bind_complex_event(context_, std::move(event), std::move(variables));
+  }
+
+  void add(const syntax::Knowledge& written, sparql::Variables& /*variables*/) {
+    KnowledgeSource source;
+    if (written.name) source.name = written.name->value;
+    source.location = written.location.value.kind() == model::Kind::kIri
+                          ? std::string(context_.terms.text(written.location.value))
+                          : context_.string(written.location).value_or("");
+    if (source.location.find("://") == std::string::npos) source.location = beside_this_file(source.location);
+    if (written.refresh) source.refresh = context_.period(*written.refresh);
+    context_.program.knowledge.push_back(std::move(source));
+  }
+
+  // A file that has been read is not read again, so two others may both include it.
+  void add(const syntax::Include& include, sparql::Variables& /*variables*/) {
+    const auto name = context_.string(include.path);
+    if (!name) return;
+    const std::string path = beside_this_file(*name);
+    const model::Span span = include.path.span;
+    if (std::ranges::count(open_files_, identity_of(path), identity_of) > 0) {
+      return context_.error(span, fmt::format("{} would include itself", path),
+                            "move what these files share to one that includes none of them");
+    }
+    if (open_files_.size() > kDeepestInclude) {
+      return context_.error(span, fmt::format("files are included more than {} deep", kDeepestInclude),
+                            "include them side by side");
+    }
+    if (seen_.contains(identity_of(path))) return;
+    try {
+      add_file(read_program(path), path);
+    } catch (const model::DataError& failure) {
+      context_.error(span, failure.what(), "the path is relative to the file that has the INCLUDE");
+    }
+  }
+
+  [[nodiscard]] std::string resolved(const syntax::Name& iri) const {
+    return sparql::resolve_iri(context_.program.prologue.base, iri.value);
+  }
+
+  [[nodiscard]] std::string beside_this_file(const std::string& path) const {
+    return open_files_.back().parent_path() / path;
+  }
+
+  binder::Context context_;
+  std::vector<fs::path> open_files_;  // each included by the one before
+  std::set<fs::path> seen_;
+};
+
+}  // namespace
+
+bool Compilation::has_errors() const {
+  return std::ranges::count(diagnostics, model::Severity::kError, &model::Diagnostic::severity) > 0;
+}
+
+std::string Compilation::render_diagnostics() const {
+  std::string text;
+  for (const model::Diagnostic& diagnostic : diagnostics) text += program.files.render(diagnostic);
+  return text;
+}
+
+Compilation compile_file(const std::string& path, const CompileOptions& options, model::TermTable& terms) {
+  std::string text;
+  try {
+    text = read_program(path);
+  } catch (const model::DataError& failure) {
+    throw model::UsageError(failure.what());
+  }
+  return compile_text(std::move(text), path, options, terms);
+}
+
+Compilation compile_text(std::string text, const std::string& path, const CompileOptions& options,
+                         model::TermTable& terms) {
+  return Compiler(options, terms).compile(std::move(text), path);
+}
+
+}  // namespace semcep::patterns

@@ -1,0 +1,152 @@
+#include "patterns/syntax/reader.h"
+
+#include <algorithm>
+#include <array>
+
+#include "model/text.h"
+#include "sparql/analysis.h"
+
+namespace semcep::patterns::syntax {
+namespace {
+
+using sparql::Expression;
+using sparql::Function;
+
+constexpr std::array<std::string_view, 14> kReserved = {"EVENT",  "STREAM", "MATCH",  "NEXT",  "ALL",
+                                                        "STRICT", "SEQ",    "AND",    "OR",    "SIM",
+                                                        "NOT",    "AS",     "WITHIN", "SELECT"};
+
+// In the order of model::AttributeType.
+constexpr std::array<std::string_view, 7> kTypeNames = {"TIMESTAMP", "STRING",  "INTEGER", "DECIMAL",
+                                                        "DOUBLE",    "BOOLEAN", "IRI"};
+
+}  // namespace
+
+bool is_reserved(std::string_view word) {
+  return std::ranges::any_of(kReserved,
+                             [word](auto reserved) { return model::equal_ignoring_case(word, reserved); });
+}
+
+std::string_view type_name(model::AttributeType type) {
+  return kTypeNames.at(static_cast<std::size_t>(type));
+}
+
+std::optional<Name> Reader::take(std::size_t& offset, std::optional<sparql::Token> token) const {
+  if (!token) return std::nullopt;
+  Name name{std::move(token->value), scanner_.span(scanner_.skip(offset), token->end)};
+  offset = token->end;
+  return name;
+}
+
+std::optional<model::Span> Reader::token(std::size_t& offset, std::string_view spelling) const {
+  const std::size_t at = scanner_.skip(offset);
+  const bool is_mark = spelling.size() == 1;
+  if (is_mark ? !is_at(at, spelling.front()) : !scanner_.keyword(at, spelling)) return std::nullopt;
+  offset = at + spelling.size();
+  return scanner_.span(at, offset);
+}
+
+std::optional<Name> Reader::word(std::size_t& offset) const {
+  return take(offset, scanner_.name(scanner_.skip(offset)));
+}
+
+std::optional<Name> Reader::name(std::size_t& offset) const {
+  const auto bare = scanner_.word(scanner_.skip(offset));
+  if (bare && is_reserved(bare->value)) return std::nullopt;
+  return word(offset);
+}
+
+std::optional<Name> Reader::prefix(std::size_t& offset) const {
+  auto token = scanner_.prefixed_name(scanner_.skip(offset));
+  if (!token || token->value.find(':') + 1 != token->value.size()) return std::nullopt;
+  token->value.pop_back();
+  return take(offset, std::move(token));
+}
+
+std::optional<Name> Reader::iri(std::size_t& offset) const {
+  return take(offset, scanner_.iri(scanner_.skip(offset)));
+}
+
+std::optional<model::AttributeType> Reader::type(std::size_t& offset) const {
+  for (std::size_t type = 0; type < kTypeNames.size(); ++type) {
+    if (token(offset, kTypeNames[type])) return static_cast<model::AttributeType>(type);
+  }
+  return std::nullopt;
+}
+
+std::optional<Variable> Reader::variable(std::size_t& offset) const {
+  std::size_t end = scanner_.skip(offset);
+  if (!scanner_.variable(end)) return std::nullopt;
+  const sparql::Node node = sparql::parse_node(context_, end);
+  if (!node.is_variable()) return std::nullopt;
+  offset = end;
+  return Variable{node.slot, node.span};
+}
+
+std::optional<Constant> Reader::constant(std::size_t& offset) const {
+  const std::size_t at = scanner_.skip(offset);
+  model::Value value;
+  if (const auto duration = scanner_.duration(at)) {
+    value = model::Value::duration(*model::parse_duration(duration->value));
+    offset = duration->end;
+  } else if (is_at(at, '$') || scanner_.number(at) || scanner_.string(at) || scanner_.iri(at) ||
+             scanner_.prefixed_name(at) || scanner_.keyword(at, "true") || scanner_.keyword(at, "false")) {
+    value = sparql::parse_node(context_, offset).constant;
+  } else {
+    return std::nullopt;
+  }
+  return Constant{value, scanner_.span(at, offset)};
+}
+
+std::optional<sparql::Block> Reader::block(std::size_t& offset) const {
+  if (!is_at(scanner_.skip(offset), '{')) return std::nullopt;
+  return sparql::parse_block(context_, offset);
+}
+
+std::optional<Expression> Reader::expression(std::size_t& offset) const {
+  return sparql::parse_expression(context_, offset);
+}
+
+// [begin, end) is `{name}`.
+Expression Reader::template_field(std::size_t begin, std::size_t end) const {
+  const model::Span span = scanner_.span(begin + 1, end - 1);
+  Expression field = sparql::make_variable(static_cast<Slot>(context_.variables.size()));
+  field.span = span;
+  context_.variables.push_back({std::string(text().substr(span.begin, span.end - span.begin)),
+                                sparql::Variable::Role::kParameter, span});
+  return sparql::make_call(Function::kEncodeForUri, {sparql::make_call(Function::kStr, {std::move(field)})});
+}
+
+std::optional<Expression> Reader::iri_template(std::size_t& offset) const {
+  const std::size_t begin = scanner_.skip(offset);
+  if (!is_at(begin, '<')) return std::nullopt;
+  const std::size_t end = text().find_first_of(">\n", begin);
+  if (!is_at(end, '>') || text().find('{', begin) > end) return std::nullopt;
+
+  std::vector<Expression> parts;
+  for (std::size_t at = begin + 1; at < end;) {
+    if (is_at(at, '{')) {
+      const std::size_t close = text().find_first_of("{}>", at + 1);
+      if (!is_at(close, '}'))
+        throw scanner_.expected(close, "'}'", "a template is written <http://example.org/{id}>");
+      parts.push_back(template_field(at, close + 1));
+      at = close + 1;
+      continue;
+    }
+    const std::size_t stop = text().find_first_of("{}> \t<\"|^`\\", at);
+    if (stop == at) {
+      throw model::SyntaxError({scanner_.span(at, at + 1), "an IRI cannot hold this character",
+                                "percent-encode it, as %20 for a space"});
+    }
+    parts.push_back(sparql::make_constant(context_.terms.string(text().substr(at, stop - at))));
+    at = stop;
+  }
+  offset = end + 1;
+  Expression iri =
+      sparql::make_call(Function::kIri, {sparql::make_call(Function::kConcat, std::move(parts))});
+  if (!context_.prologue.base.empty()) iri.constant = context_.terms.iri(context_.prologue.base);
+  iri.span = scanner_.span(begin, offset);
+  return iri;
+}
+
+}  // namespace semcep::patterns::syntax
