@@ -58,6 +58,15 @@ std::vector<std::string> words_known_to(const CLI::App& command) {
   return words;
 }
 
+// CLI11 says `--input: 1 required TEXT missing` and `--format: At Most 1 required but received 2`.
+std::string reworded(const CLI::ParseError& error) {
+  std::string message = error.what();
+  const std::string option = message.substr(0, message.find(':'));
+  if (message.ends_with(" missing")) return option + " needs a value";
+  if (message.find("At Most 1 ") != std::string::npos) return option + " may be given only once";
+  return message;
+}
+
 // A word that was not understood is the likelier cause of whatever CLI11 complains of, so it goes first.
 model::UsageError explain(const CLI::App& app, const CLI::ParseError& error) {
   const CLI::App& command = called_command(app);
@@ -68,7 +77,7 @@ model::UsageError explain(const CLI::App& app, const CLI::ParseError& error) {
   auto unknown = app.remaining(true);
   std::erase(unknown, "--");
   if (unknown.empty()) {
-    return model::UsageError(has_commands ? fmt::format("'{}' needs a command", name) : error.what(),
+    return model::UsageError(has_commands ? fmt::format("'{}' needs a command", name) : reworded(error),
                              see_help);
   }
   const bool is_option = unknown.front().starts_with('-');

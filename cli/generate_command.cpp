@@ -63,7 +63,7 @@ void add_generate(Command root) {
   command.option({"--format", "csv|jsonl", "Of the ticks (default: csv)"}, call->format)
       .one_of({"csv", "jsonl"});
   command.examples(
-      "  semcep generate market --companies 1M --ticks 10M --keys zipf\n"
+      "  semcep generate market --companies 500 --ticks 10M --keys zipf\n"
       "  semcep generate - --ticks 100M | semcep run star.cep --input - --kb market/companies.ttl");
   command.action([call] { generate(*call); });
 }

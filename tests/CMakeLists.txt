@@ -12,6 +12,12 @@ function(semcep_tests name)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
 
+# semcep_script_test(name script) runs a Python test of the current folder, with $SEMCEP naming the program.
+function(semcep_script_test name script)
+  add_test(NAME ${name} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT SEMCEP=$<TARGET_FILE:semcep>)
+endfunction()
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder ${folders})
   get_filename_component(folder ${folder} DIRECTORY)

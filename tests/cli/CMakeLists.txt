@@ -1,0 +1,2 @@
+semcep_script_test(cli cli_test.py)
+semcep_script_test(generate generate_test.py)

@@ -1,0 +1,33 @@
+"""Runs the program that $SEMCEP names, as a user would, in a fresh folder."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+SEMCEP = Path(os.environ["SEMCEP"]).resolve()
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def semcep(self, arguments: str, status: int = 0) -> subprocess.CompletedProcess[str]:
+        with self.start(arguments) as process:
+            output, errors = process.communicate()
+        self.assertEqual(process.returncode, status, errors)
+        return subprocess.CompletedProcess(arguments, status, output, errors)
+
+    def start(self, arguments: str) -> subprocess.Popen[str]:
+        pipe = subprocess.PIPE
+        command: list[str | Path] = [SEMCEP, *arguments.split()]
+        return subprocess.Popen(command, cwd=self.folder, stdin=pipe, stdout=pipe, stderr=pipe, text=True)
+
+    def assert_quiet_when_the_reader_leaves(self, arguments: str) -> None:
+        with self.start(arguments) as process:
+            assert process.stdout and process.stderr
+            process.stdout.readline()
+            process.stdout.close()
+            self.assertNotIn("error", process.stderr.read())
+        self.assertEqual(process.returncode, 0)
