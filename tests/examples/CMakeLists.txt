@@ -1,0 +1,1 @@
+semcep_script_test(examples examples_test.py)
