@@ -1,0 +1,3 @@
+semcep_tests(twin semcep_engine)
+# Unlike other tests, this one spends its time in its own brute force.
+target_compile_options(twin_tests PRIVATE -O1)
