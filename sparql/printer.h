@@ -1,4 +1,5 @@
-// The algebra as SPARQL text on one line, which parses back to the same meaning.
+// The algebra as SPARQL text on one line, which parses back to the same meaning under the same BASE.
+// No term can end its token early. To that end, characters that no IRI may hold are percent-encoded.
 #pragma once
 
 #include <functional>

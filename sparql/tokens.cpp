@@ -15,7 +15,6 @@ namespace {
 using model::is_digit;
 
 constexpr bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
-constexpr bool is_ascii_letter(char c) { return model::to_lower(c) >= 'a' && model::to_lower(c) <= 'z'; }
 constexpr bool is_hex(char c) { return is_digit(c) || is_one_of(model::to_lower(c), "abcdef"); }
 constexpr bool is_scalar(char32_t c) { return c <= 0x10FFFF && (c < 0xD800 || c > 0xDFFF); }
 
@@ -99,9 +98,11 @@ Token Scanner::name_of_kind(std::size_t at, NameKind kind) const {
     if (kind == NameKind::kPrefix) return is_letter(c);
     return kind == NameKind::kWord ? is_letter(c) || c == '_' : starts_variable(c);
   };
+  // Each operand of `a-b-c-...` might start a prefix, so the search for its colon must end somewhere.
+  constexpr std::size_t kLongestPrefix = 256;
   Token token{.end = at};
   std::size_t kept = 0;  // a name does not end with a dot
-  while (true) {
+  while (kind != NameKind::kPrefix || token.value.size() < kLongestPrefix) {
     CodePoint next{.length = kind == NameKind::kLocal ? append_local_escape(token.value, at) : 0};
     if (next.length == 0) {
       next = code_point(at);

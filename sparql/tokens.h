@@ -7,9 +7,12 @@
 #include <string_view>
 
 #include "model/diagnostic.h"
+#include "model/text.h"
 #include "model/time.h"
 
 namespace semcep::sparql {
+
+constexpr bool is_ascii_letter(char c) { return model::to_lower(c) >= 'a' && model::to_lower(c) <= 'z'; }
 
 struct Token {
   std::size_t end = 0;  // the offset just past it

@@ -9,8 +9,6 @@
 namespace semcep::sparql::syntax {
 namespace {
 
-bool is_letter(char c) { return model::to_lower(c) >= 'a' && model::to_lower(c) <= 'z'; }
-
 std::optional<std::string> misspelt_keyword(std::string_view word) {
   static const std::vector<std::string> kKeywords{"PREFIX", "SELECT", "CONSTRUCT", "DESCRIBE", "DISTINCT",
                                                   "WHERE",  "FILTER", "EXISTS",    "BIND",     "OPTIONAL",
@@ -23,7 +21,7 @@ std::optional<std::string> misspelt_keyword(std::string_view word) {
 
 std::optional<Token> Reader::match(const Terminal& terminal, std::size_t at) const {
   if (terminal.scan != nullptr) return (scanner_.*terminal.scan)(at);
-  if (!is_letter(terminal.text.front())) {
+  if (!is_ascii_letter(terminal.text.front())) {
     if (!text_.substr(at).starts_with(terminal.text)) return std::nullopt;
     return Token{at + terminal.text.size(), std::string(terminal.text)};
   }

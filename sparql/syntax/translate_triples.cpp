@@ -103,8 +103,11 @@ void Translator::add_path(TriplePattern ends, const Tree& verb, Triples& triples
       ends.subject = ends.object;
     }
   } else if (is_compound_path(verb)) {
+    Path whole = path(verb);
+    const bool is_backwards = whole.op == Path::Op::kInverse;  // as `!^:p` is
+    if (is_backwards) std::swap(ends.subject, ends.object);
     ends.predicate.span = verb.span;
-    ends.path = std::make_shared<const Path>(path(verb));
+    ends.path = std::make_shared<const Path>(std::move(is_backwards ? whole.parts.front() : whole));
     triples.list.push_back(std::move(ends));
   } else {
     ends.predicate = term(verb);

@@ -1,0 +1,1 @@
+semcep_tests(sparql_syntax semcep_sparql)
