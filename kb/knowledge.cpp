@@ -1,0 +1,140 @@
+#include "kb/knowledge.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "kb/merged_dataset.h"
+#include "kb/source.h"
+#include "kb/store/files.h"
+#include "model/diagnostic.h"
+#include "model/text.h"
+
+namespace semcep::kb {
+namespace {
+
+// What to open as one source. Dumps that go together share a temporary store, so that joins across them
+// stay in store ids.
+struct Group {
+  enum class Kind : std::uint8_t { kStore, kDumps };
+
+  Kind kind;
+  std::optional<model::Duration> refresh;
+  std::vector<std::string> locations;
+  friend auto operator<=>(const Group&, const Group&) = default;
+};
+
+Group::Kind kind_of(const std::string& location) {
+  const std::string lowered = model::lowered(location);
+  if (lowered.starts_with("http://") || lowered.starts_with("https://")) {
+    throw model::UsageError(
+        "cannot use " + location + " as knowledge: SPARQL endpoints and URLs are not supported",
+        "download the data, and name the dump or a store made from it");
+  }
+  std::error_code missing;  // reading it as a dump reports that
+  return std::filesystem::is_directory(location, missing) ? Group::Kind::kStore : Group::Kind::kDumps;
+}
+
+// By the name that reaches them. A file that is given twice, however it is spelled, counts once.
+std::map<std::string, std::vector<Group>> groups_of(const std::vector<SourceLocation>& sources) {
+  std::map<FileIdentity, std::string> spellings;
+  std::set<std::pair<std::string, std::string>> seen;
+  std::map<std::string, std::vector<Group>> named{{"", {}}};
+  for (const SourceLocation& source : sources) {
+    std::string location = source.location;
+    if (const auto identity = identity_of(location))
+      location = spellings.try_emplace(*identity, location).first->second;
+    if (!seen.emplace(source.name, location).second) continue;
+
+    std::vector<Group>& groups = named[source.name];
+    const Group::Kind kind = kind_of(location);
+    const auto fellow = std::ranges::find_if(groups, [&](const Group& group) {
+      return kind == Group::Kind::kDumps && group.kind == kind && group.refresh == source.refresh;
+    });
+    if (fellow != groups.end()) {
+      fellow->locations.push_back(location);
+    } else {
+      groups.push_back({kind, kind == Group::Kind::kStore ? std::nullopt : source.refresh, {location}});
+    }
+  }
+  return named;
+}
+
+std::unique_ptr<Source> open_source(const Group& group, SourceContext& context) {
+  if (group.kind == Group::Kind::kStore) return open_store(group.locations.front(), context);
+  return open_dumps(group.locations, group.refresh, context);
+}
+
+bool is_empty(const Source& source) {
+  const sparql::TriplePattern anything{{.slot = 0}, {.slot = 1}, {.slot = 2}};
+  return source.dataset()->default_graph().estimate(anything, false, false) == 0;
+}
+
+}  // namespace
+
+struct Knowledge::State {
+  // Makes `dataset` show what the sources now hold.
+  void catch_up() {
+    std::map<std::string, MergedDataset::Parts> now;
+    for (const auto& [name, members] : named) {
+      MergedDataset::Parts& parts = now[name];
+      for (const Source* source : members) parts.push_back(source->dataset());
+    }
+    if (now == shown) return;
+    shown = std::move(now);
+    dataset = std::make_unique<MergedDataset>(shown[""], context.terms);
+    for (const auto& [name, parts] : shown) {
+      if (!name.empty()) dataset->add_service(name, parts);
+    }
+    ++version;
+  }
+
+  SourceContext context;
+  std::map<Group, std::unique_ptr<Source>> sources;
+  std::map<std::string, std::vector<const Source*>> named;
+  std::map<std::string, MergedDataset::Parts> shown;
+  std::unique_ptr<MergedDataset> dataset;
+  std::uint64_t version = 0;
+};
+
+Knowledge::Knowledge(const std::vector<SourceLocation>& sources, model::TermTable& terms,
+                     KnowledgeOptions options)
+    : state_(new State{.context = {terms}}) {
+  const auto notify = std::move(options.notify);
+  for (const auto& [name, groups] : groups_of(sources)) {
+    std::vector<const Source*>& members = state_->named[name];
+    for (const Group& group : groups) {
+      std::unique_ptr<Source>& source = state_->sources[group];
+      if (source == nullptr) source = open_source(group, state_->context);
+      members.push_back(source.get());
+      if (notify && is_empty(*source)) notify("no triples in " + group.locations.front());
+    }
+  }
+  state_->catch_up();
+}
+
+Knowledge::~Knowledge() = default;
+
+std::future<std::vector<model::Table>> Knowledge::ask(const sparql::Lookup& lookup, model::Table keys) {
+  std::packaged_task<std::vector<model::Table>()> task([&, keys = std::move(keys)] {
+    return sparql::evaluate(lookup, keys, dataset(), state_->context.terms);
+  });
+  task();
+  return task.get_future();
+}
+
+const sparql::Dataset& Knowledge::dataset() const { return *state_->dataset; }
+
+std::uint64_t Knowledge::refresh() {
+  for (const auto& [group, source] : state_->sources) source->refresh();
+  state_->catch_up();
+  return state_->version;
+}
+
+Traffic Knowledge::traffic() const {
+  const SourceContext& context = state_->context;
+  return {context.requests, context.rows, context.bytes};
+}
+
+}  // namespace semcep::kb

@@ -1,0 +1,306 @@
+#include "kb/store/database.h"
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <map>
+#include <utility>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <lmdb.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "kb/store/fault_guard.h"
+#include "kb/store/files.h"
+#include "model/diagnostic.h"
+#include "model/lexical.h"
+#include "model/text.h"
+
+namespace semcep::kb {
+namespace {
+
+constexpr std::array<const char*, 6> kTableNames{"terms", "ids", "spo", "pos", "osp", "statistics"};
+constexpr const char* kMetaTable = "semcep";
+constexpr std::string_view kFormatKey = "format";
+constexpr unsigned kMaxReaders = 1024;
+
+MDB_val value_of(std::string_view bytes) { return {bytes.size(), const_cast<char*>(bytes.data())}; }
+std::string_view bytes_of(MDB_val value) { return {static_cast<const char*>(value.mv_data), value.mv_size}; }
+
+std::uint32_t checksum_of(std::string_view key, std::string_view value) {
+  return XXH3_64bits(value.data(), value.size()) ^ XXH3_64bits(key.data(), key.size());
+}
+
+// LMDB can enlarge its map only between transactions, and a load from a pipe cannot be redone. So the map
+// is larger than any store from the start. That costs address space alone; the file grows as it is written.
+std::size_t largest_map() {
+  constexpr std::size_t kTebibyte = std::size_t{1} << 40;
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return std::min<std::size_t>(kTebibyte, std::bit_floor(limit.rlim_cur / 2));
+}
+
+// Who may not write the lock file reads without telling the writers.
+unsigned flags_permitted_in(const std::string& folder) {
+  const std::string lock = folder + "/lock.mdb";
+  if (access((identity_of(lock) ? lock : folder).c_str(), W_OK) != 0) return MDB_RDONLY | MDB_NOLOCK;
+  return access(Database::file_in(folder).c_str(), W_OK) == 0 ? 0 : MDB_RDONLY;
+}
+
+int file_of(MDB_env* environment) {
+  int file = -1;
+  mdb_env_get_fd(environment, &file);
+  return file;
+}
+
+}  // namespace
+
+void Database::Closer::operator()(MDB_env* environment) const { mdb_env_close(environment); }
+
+bool Database::call(auto action) const {
+  int status = 0;
+  if (!run_guarded([&] { status = action(); })) fail_as_damaged("a page is missing or malformed");
+  if (status != MDB_NOTFOUND) check(status);
+  return status != MDB_NOTFOUND;
+}
+
+void Database::check(int status) const {
+  switch (status) {
+    case MDB_SUCCESS: return;
+    case MDB_INVALID:
+    case MDB_VERSION_MISMATCH: fail_as_damaged("its header is unreadable");
+    case MDB_CORRUPTED:
+    case MDB_PAGE_NOTFOUND:
+    case MDB_INCOMPATIBLE:
+    case MDB_CURSOR_FULL:
+    case MDB_KEYEXIST:
+    case MDB_BAD_TXN: fail_as_damaged("a page is missing or malformed");
+    case MDB_MAP_FULL:
+    case MDB_MAP_RESIZED:
+      throw model::DataError(name_ + ": the store has outgrown the address space", "raise `ulimit -v`");
+    default: throw model::DataError(fmt::format("cannot use the store {}: {}", name_, mdb_strerror(status)));
+  }
+}
+
+void Database::fail_as_damaged(std::string_view evidence) const {
+  throw model::DataError(fmt::format("{}: the store is damaged: {}", name_, evidence),
+                         "restore it from a copy, or remove it and load its files again");
+}
+
+std::shared_ptr<Database> Database::open(const std::string& folder) {
+  struct Shared {
+    std::unique_ptr<Database> database;
+    int users = 0;
+  };
+  static std::mutex mutex;
+  static std::map<FileIdentity, Shared> opened;
+
+  const std::optional<FileIdentity> identity = identity_of(file_in(folder));
+  if (!identity) {
+    if (errno != ENOENT && errno != ENOTDIR) fail_with_errno("open the store " + folder);
+    throw model::DataError(folder + " is not a store", "`semcep kb load STORE FILE...` makes one");
+  }
+  const std::lock_guard lock(mutex);
+  if (!opened.contains(*identity)) opened.emplace(*identity, Shared{open_unshared(folder)});
+  Shared& shared = opened[*identity];
+  ++shared.users;
+  return {shared.database.get(), [key = *identity](Database*) {
+            const std::lock_guard closing(mutex);
+            if (--opened[key].users == 0) opened.erase(key);
+          }};
+}
+
+std::unique_ptr<Database> Database::open_unshared(const std::string& folder) {
+  std::unique_ptr<Database> database(new Database(folder));
+  // LMDB would take an empty file for a new database.
+  std::error_code unreadable;
+  if (std::filesystem::is_empty(file_in(folder), unreadable)) database->fail_as_damaged("its file is empty");
+  database->map(folder, flags_permitted_in(folder));
+  database->open_tables(false);
+  return database;
+}
+
+std::shared_ptr<Database> Database::create(const std::string& file, std::string name, bool durable) {
+  std::shared_ptr<Database> database(new Database(std::move(name)));
+  database->map(file, MDB_NOSUBDIR | MDB_NOLOCK | (durable ? 0 : MDB_NOSYNC));
+  database->open_tables(true);
+  return database;
+}
+
+void Database::map(const std::string& path, unsigned flags) {
+  constexpr std::size_t kSmallestMap = std::size_t{1} << 20;
+  int status = ENOMEM;
+  for (std::size_t size = largest_map(); status == ENOMEM && size >= kSmallestMap; size /= 4) {
+    MDB_env* environment = nullptr;
+    check(mdb_env_create(&environment));
+    environment_.reset(environment);
+    check(mdb_env_set_assert(environment, [](MDB_env*, const char*) { abandon_guarded(); }));
+    check(mdb_env_set_maxdbs(environment, kTableNames.size() + 1));
+    check(mdb_env_set_maxreaders(environment, kMaxReaders));
+    check(mdb_env_set_mapsize(environment, size));
+    status = mdb_env_open(environment, path.c_str(), flags | MDB_NOTLS, 0666);
+  }
+  check(status);
+  check(mdb_reader_check(environment_.get(), nullptr));  // frees what killed readers hold
+}
+
+void Database::open_tables(bool fresh) {
+  Transaction transaction(*this, fresh ? Transaction::Mode::kWrite : Transaction::Mode::kRead);
+  if (fresh) {
+    const std::string version = std::to_string(kFormatVersion);
+    MDB_val key = value_of(kFormatKey);
+    MDB_val value = value_of(version);
+    MDB_dbi meta = 0;
+    check(mdb_dbi_open(transaction.handle_, kMetaTable, MDB_CREATE, &meta));
+    check(mdb_put(transaction.handle_, meta, &key, &value, 0));
+  }
+  check_format(transaction.handle_);
+  for (std::size_t table = 0; table < tables_.size(); ++table) {
+    const unsigned flags = fresh ? MDB_CREATE : 0;
+    if (!call(
+            [&] { return mdb_dbi_open(transaction.handle_, kTableNames[table], flags, &tables_[table]); })) {
+      fail_as_damaged("a table is missing");
+    }
+  }
+  transaction.commit();
+}
+
+void Database::check_format(MDB_txn* transaction) const {
+  std::optional<std::int64_t> version;
+  call([&] {
+    MDB_dbi meta = 0;
+    MDB_val key = value_of(kFormatKey);
+    MDB_val value{};
+    int status = mdb_dbi_open(transaction, kMetaTable, 0, &meta);
+    if (status == MDB_SUCCESS) status = mdb_get(transaction, meta, &key, &value);
+    if (status == MDB_SUCCESS) version = model::parse_integer(bytes_of(value));
+    return status;
+  });
+  if (!version || *version < 1) {
+    throw model::DataError(name_ + " has no format version: it is damaged, or not a semcep store");
+  }
+  if (*version > kFormatVersion) {
+    throw model::DataError(fmt::format("{}: the store has format {}, and this semcep reads up to format {}",
+                                       name_, *version, kFormatVersion),
+                           "use a newer semcep, or load the files into a new store");
+  }
+}
+
+std::uint64_t Database::last_commit() const {
+  MDB_envinfo info{};
+  call([&] { return mdb_env_info(environment_.get(), &info); });
+  return info.me_last_txnid;
+}
+
+std::uint64_t Database::bytes() const {
+  MDB_envinfo info{};
+  MDB_stat pages{};
+  call([&] { return mdb_env_info(environment_.get(), &info); });
+  call([&] { return mdb_env_stat(environment_.get(), &pages); });
+  return (info.me_last_pgno + 1) * pages.ms_psize;
+}
+
+void Database::check_length() const {
+  const std::uint64_t expected = bytes();
+  struct stat status {};
+  if (fstat(file_of(environment_.get()), &status) != 0) fail_with_errno("use the store " + name_);
+  if (std::cmp_less(status.st_size, expected)) {
+    fail_as_damaged(fmt::format("its file is cut short, to {} of {} bytes",
+                                model::with_thousands(status.st_size), model::with_thousands(expected)));
+  }
+}
+
+Transaction::Transaction(const Database& database, Mode mode) : database_(database), mode_(mode) {
+  database.check_length();
+  const unsigned flags = mode == Mode::kRead ? MDB_RDONLY : 0;
+  database.call([&] { return mdb_txn_begin(database.environment_.get(), nullptr, flags, &handle_); });
+}
+
+Transaction::~Transaction() {
+  if (handle_ != nullptr) mdb_txn_abort(handle_);
+}
+
+std::uint64_t Transaction::number() const { return mdb_txn_id(handle_); }
+
+void Transaction::commit() {
+  database_.call([&] {
+    const int status = mdb_txn_commit(handle_);
+    handle_ = nullptr;
+    return status;
+  });
+  if (mode_ == Mode::kRead) return;
+  // LMDB does not write a last page that it has freed again, and the file would then look cut short.
+  const auto last_byte = static_cast<off_t>(database_.bytes() - 1);
+  database_.check(posix_fallocate(file_of(database_.environment_.get()), last_byte, 1));
+}
+
+Cursor::Cursor(const Transaction& transaction, TableName table) : transaction_(transaction) {
+  const Database& database = transaction.database_;
+  const std::lock_guard lock(transaction.mutex_);
+  const MDB_dbi number = database.tables_[static_cast<std::size_t>(table)];
+  if (!database.call([&] { return mdb_cursor_open(transaction.handle_, number, &handle_); })) {
+    fail_as_damaged("a table is missing");
+  }
+}
+
+Cursor::~Cursor() { mdb_cursor_close(handle_); }
+
+bool Cursor::find(std::string_view key) { return move(MDB_SET_KEY, key); }
+bool Cursor::seek(std::string_view key) { return move(MDB_SET_RANGE, key); }
+bool Cursor::next() { return move(MDB_NEXT, {}); }
+bool Cursor::previous() { return move(MDB_PREV, {}); }
+bool Cursor::last() { return move(MDB_LAST, {}); }
+
+bool Cursor::move(int operation, std::string_view wanted) {
+  const std::lock_guard lock(transaction_.mutex_);
+  const auto earlier_key = key_;
+  const bool found = transaction_.database_.call([&] {
+    MDB_val key = value_of(wanted);
+    MDB_val value{};
+    const int status = mdb_cursor_get(handle_, &key, &value, static_cast<MDB_cursor_op>(operation));
+    if (status != MDB_SUCCESS) return status;
+    if (key.mv_size > key_.size() || value.mv_size < kChecksumSize) return MDB_CORRUPTED;
+    key_size_ = bytes_of(key).copy(key_.data(), key.mv_size);
+    stored_ = bytes_of(value);
+    return status;
+  });
+  // Callers loop on the keys growing.
+  const bool backwards =
+      operation == MDB_NEXT ? key() <= std::string_view(earlier_key.data(), key_size_) : key() < wanted;
+  if (found && backwards) fail_as_damaged("its keys are out of order");
+  return found;
+}
+
+std::string_view Cursor::value() const {
+  const std::string_view value = stored_.substr(0, value_size());
+  bool intact = false;
+  run_guarded([&] {
+    const std::uint32_t checksum = checksum_of(key(), value);
+    intact = std::memcmp(&checksum, value.end(), kChecksumSize) == 0;
+  });
+  if (!intact) fail_as_damaged("a checksum is wrong");
+  return value;
+}
+
+void Cursor::put(std::string_view key, std::string_view value) { write(key, value, 0); }
+void Cursor::append(std::string_view key, std::string_view value) { write(key, value, MDB_APPEND); }
+
+void Cursor::write(std::string_view key, std::string_view value, unsigned flags) {
+  MDB_val stored_key = value_of(key);
+  MDB_val room{value.size() + kChecksumSize, nullptr};
+  if (!transaction_.database_.call(
+          [&] { return mdb_cursor_put(handle_, &stored_key, &room, flags | MDB_RESERVE); })) {
+    fail_as_damaged("a page is missing or malformed");
+  }
+  char* const out = static_cast<char*>(room.mv_data);
+  const std::uint32_t checksum = checksum_of(key, value);
+  std::memcpy(out + value.copy(out, value.size()), &checksum, kChecksumSize);
+}
+
+}  // namespace semcep::kb

@@ -1,0 +1,113 @@
+// An index is a sorted set of records, kept in blocks of up to a page. A block holds triples of one graph,
+// and its key is its last record; a graph's last block has the key (graph, kMaxId, kMaxId, kMaxId). So LMDB
+// is asked once for hundreds of triples, and probes that come in order mostly stay in the block at hand.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kb/store/database.h"
+#include "kb/store/record.h"
+
+namespace semcep::kb {
+
+// The triples that start with the first `length` ids of `ids`.
+struct Prefix {
+  Triple ids{};
+  std::size_t length = 0;
+
+  [[nodiscard]] Triple padded(Id filler) const {
+    return {length > 0 ? ids[0] : filler, length > 1 ? ids[1] : filler, length > 2 ? ids[2] : filler};
+  }
+};
+
+// One of the three indexes of triples: it starts with the place `first`, and goes round from there.
+struct Order {
+  TableName table;
+  std::size_t first;
+
+  [[nodiscard]] constexpr std::size_t place(std::size_t position) const { return (first + position) % 3; }
+  [[nodiscard]] constexpr Triple arrange(const Triple& triple) const {
+    return {triple[place(0)], triple[place(1)], triple[place(2)]};
+  }
+};
+inline constexpr Order kSpo{TableName::kSpo, 0};
+inline constexpr Order kPos{TableName::kPos, 1};
+inline constexpr Order kOsp{TableName::kOsp, 2};
+
+// How to find the triples that fit a pattern, which has kNoId in its open places.
+struct Access {
+  explicit Access(const Triple& pattern);
+  Order order = kSpo;
+  Prefix prefix;
+};
+
+struct Block {
+  // Reads the block that `record` belongs in, which is empty if the graph has none. True if the cursor
+  // stands on some key.
+  bool load(Cursor& cursor, const Record& record);
+
+  std::vector<Triple> triples;
+  Triple bound{};
+};
+
+// Reads one graph. It keeps a block, so it does not see later writes.
+class IndexReader {
+ public:
+  IndexReader(const Transaction& transaction, TableName table, Id graph)
+      : cursor_(transaction, table), graph_(graph) {}
+
+  // In ascending order.
+  void scan(const Prefix& prefix, auto visit) {
+    const Triple high = prefix.padded(kMaxId);
+    for (Triple low = prefix.padded(0);; low = after_block()) {
+      for (const Triple& triple : in_block(low, high)) visit(triple);
+      if (high <= block_.bound) return;
+    }
+  }
+
+  // Exact. It reads the two blocks at the ends, and only the sizes of those between.
+  std::uint64_t count(const Prefix& prefix);
+
+ private:
+  std::span<const Triple> in_block(const Triple& low, const Triple& high);
+  [[nodiscard]] Triple after_block() const { return {block_.bound[0], block_.bound[1], block_.bound[2] + 1}; }
+
+  Cursor cursor_;
+  Id graph_;
+  Block block_;
+  std::optional<Triple> covered_from_;  // the block has all triples from here to its bound
+};
+
+// The first graph from `least` on that has a triple.
+std::optional<Id> first_graph(const Transaction& transaction, Id least);
+std::vector<Id> named_graphs(const Transaction& transaction);
+
+// Merges ascending records into an index, rewriting only the blocks that gain one.
+class IndexWriter {
+ public:
+  static constexpr std::size_t kKnown = 3;
+
+  IndexWriter(const Transaction& transaction, TableName table) : cursor_(transaction, table) {}
+
+  // Returns the most leading ids that the triple shared with one already in its graph: kKnown if it was
+  // there.
+  std::size_t add(const Record& record);
+  void finish();
+
+ private:
+  void open_block(const Record& record);
+  void keep(const Triple& triple);
+  void write_first(std::size_t count, const Triple& key);
+
+  Cursor cursor_;
+  std::optional<Id> graph_;  // of the open block
+  Block old_;
+  std::size_t next_old_ = 0;
+  std::vector<Triple> merged_;
+  std::optional<Triple> previous_;
+  bool changed_ = false;
+};
+
+}  // namespace semcep::kb

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <unordered_map>
+
+#include "kb/store/dictionary.h"
+#include "kb/store/sorter.h"
+#include "kb/store/statistics.h"
+#include "rdf/reader.h"
+
+namespace semcep::kb {
+
+// Adds quads to a store in bulk: terms get their ids as they come, and the triples are sorted and then
+// merged into each index in one pass, which also keeps the statistics.
+class QuadWriter {
+ public:
+  // Sorted runs beyond `memory` bytes wait in `scratch_folder`.
+  QuadWriter(const Transaction& transaction, std::string scratch_folder, std::size_t memory);
+
+  // Blank nodes are shared within a document alone.
+  void start_document() { dictionary_.start_document(); }
+  void add(const rdf::Quad& quad);
+  // Reports the share that is done. Returns how many triples were new to the store.
+  std::uint64_t finish(const std::function<void(double)>& report);
+
+ private:
+  void add_record(const Record& record);
+  void separate_unnamed_graph();
+  void index_pending();
+  void merge(Sorter& sorter, const Order& order, auto on_new);
+
+  const Transaction& transaction_;
+  std::string scratch_folder_;
+  std::size_t sorter_memory_;
+  DictionaryWriter dictionary_;
+  Sorter pending_;
+  bool has_named_graphs_;
+  std::unordered_map<Id, Counts> gains_;
+  std::uint64_t records_ = 0;
+  std::uint64_t merged_ = 0;
+  std::function<void(double)> report_;
+};
+
+}  // namespace semcep::kb

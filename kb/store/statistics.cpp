@@ -1,0 +1,27 @@
+#include "kb/store/statistics.h"
+
+namespace semcep::kb {
+
+Counts Statistics::current() const {
+  Counts counts;
+  cursor_.value().copy(reinterpret_cast<char*>(&counts), sizeof counts);
+  return counts;
+}
+
+Counts Statistics::of(Id predicate) { return cursor_.find(Key<1>({predicate})) ? current() : Counts{}; }
+
+std::vector<std::pair<Id, Counts>> Statistics::of_each_predicate() {
+  std::vector<std::pair<Id, Counts>> all;
+  for (bool found = cursor_.seek(Key<1>({kFirstTerm})); found; found = cursor_.next()) {
+    all.emplace_back(Key<1>::ids_of(cursor_.key())[0], current());
+  }
+  return all;
+}
+
+void Statistics::add(Id predicate, const Counts& gain) {
+  const Counts old = of(predicate);
+  const Counts sum{old.triples + gain.triples, old.subjects + gain.subjects, old.objects + gain.objects};
+  cursor_.put(Key<1>({predicate}), {reinterpret_cast<const char*>(&sum), sizeof sum});
+}
+
+}  // namespace semcep::kb
