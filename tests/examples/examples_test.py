@@ -53,7 +53,7 @@ def listed_companies() -> dict[str, Company]:
     """By symbol. Both files spell a company in one way, and give each predicate one line."""
     statements = re.findall(r"^(\S+) (a .*?) \.$", COMPANIES.read_text(), re.MULTILINE | re.DOTALL)
     texts = defaultdict(str, statements)
-    companies = {}
+    companies: dict[str, Company] = {}
     for name, symbols in re.findall(r"^(\S+) dbp:symbol (.*) \.$", SYMBOLS.read_text(), re.MULTILINE):
         objects = defaultdict(str, re.findall(r"^  (\S+) (.*?)(?: ;)?$", texts[name], re.MULTILINE))
         industries = set(re.findall(r'"[^"]*"|<[^>]*>|dbr:[^\s,]+', objects["dbo:industry"]))
@@ -69,7 +69,9 @@ def drops_in(bars: Path, factor: float) -> list[Drop]:
         for bar in csv.DictReader(text):
             symbol = bar.get("symbol") or bar["Name"]
             if symbol in companies and bar["open"] and float(bar["close"]) <= float(bar["open"]) * factor:
-                drops.append(Drop(datetime.fromisoformat(bar.get("time") or bar["date"]), symbol, companies[symbol]))
+                drops.append(
+                    Drop(datetime.fromisoformat(bar.get("time") or bar["date"]), symbol, companies[symbol])
+                )
     return drops
 
 
@@ -97,7 +99,9 @@ def contagions(drops: list[Drop], window: timedelta) -> list[tuple[str, str, str
     return reported
 
 
-@unittest.skipUnless((DATA / "market").exists() and COMPANIES.exists(), "the market and company data are absent")
+@unittest.skipUnless(
+    (DATA / "market").exists() and COMPANIES.exists(), "the market and company data are absent"
+)
 class SectorContagion(unittest.TestCase):
     def check(self, program: str, file: str, factor: float, window: timedelta) -> None:
         bars = DATA / "market" / file
