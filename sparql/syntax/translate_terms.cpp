@@ -21,6 +21,7 @@ std::string prefix_hint(const std::string& prefix, const Prologue& prologue) {
     return fmt::format("declare it first: PREFIX {}: <{}>", prefix, found->second);
   }
   std::vector<std::string> declared;
+  declared.reserve(prologue.prefixes.size());
   for (const auto& [name, iri] : prologue.prefixes) declared.push_back(name);
   if (const auto near = model::closest_name(prefix, declared))
     return fmt::format("did you mean '{}:'?", *near);
