@@ -1,0 +1,127 @@
+#include <chrono>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/output_file.h"
+#include "engine/stores.h"
+#include "model/text.h"
+
+namespace semcep::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// One line of a terminal, rewritten as the load goes on and cleared at its end.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() {
+    if (shown_) std::fputs(kClear, stderr);
+  }
+
+  void show(const engine::StoreLoad::Progress& progress) {
+    if (shown_ && Clock::now() - *shown_ < std::chrono::milliseconds(100)) return;
+    shown_ = Clock::now();
+    const std::string file = model::printable(std::filesystem::path(progress.file).filename().string(), 32);
+    fmt::print(stderr, "{}{}, {}{}", kClear, model::counted(progress.statements, "statement"),
+               progress.file.empty() ? "indexing" : "reading " + file,
+               progress.share ? fmt::format(" {:.0f}%", 100 * *progress.share) : "");
+  }
+
+ private:
+  static constexpr const char* kClear = "\r\x1b[K";
+  std::optional<Clock::time_point> shown_;
+};
+
+engine::StoreLoad::Result load_with_progress(engine::StoreLoad call) {
+  ProgressLine line;
+  if (isatty(STDERR_FILENO) != 0) call.report = [&](const auto& progress) { line.show(progress); };
+  return engine::load_store(call);
+}
+
+void load(const engine::StoreLoad& call) {
+  const Clock::time_point start = Clock::now();
+  const engine::StoreLoad::Result result = load_with_progress(call);
+  fmt::print(stderr, "read {} in {:.2f} s; {} holds {}, {} of them new\n",
+             model::counted(result.statements, "statement"),
+             std::chrono::duration<double>(Clock::now() - start).count(), call.store,
+             model::counted(result.triples, "triple"), model::with_thousands(result.added));
+}
+
+void add_load(Command kb) {
+  auto call = std::make_shared<engine::StoreLoad>();
+  Command command = kb.subcommand("load", "Add RDF files to a store: all of them, or on a failure none");
+  command.option({"STORE", " ", "A folder; it is made if need be"}, call->store).required();
+  command
+      .option({"FILE", " ", ".ttl, .trig, .nt or .nq, perhaps with .gz, .bz2 or .zst; - is standard input"},
+              call->files)
+      .required();
+  command
+      .option({"--syntax", "SYNTAX", "turtle, trig, ntriples or nquads, where the extension does not tell"},
+              call->syntax)
+      .one_of(engine::rdf_syntaxes());
+  command.examples(
+      "  semcep kb load companies.store companies.ttl places.nt.gz\n"
+      "  xzcat dump.nq.xz | semcep kb load companies.store - --syntax nquads");
+  command.action([call] { load(*call); });
+}
+
+void add_query(Command kb) {
+  struct Call {
+    std::string store;
+    std::string query;
+    std::string format = isatty(STDOUT_FILENO) != 0 ? "table" : "json";
+  };
+  auto call = std::make_shared<Call>();
+  Command command = kb.subcommand("query", "Answer a SPARQL query");
+  command.option({"STORE", " ", "A store or an RDF dump"}, call->store).required();
+  command.option({"QUERY", " ", "The query, or @FILE"}, call->query).required();
+  command
+      .option({"--format", "FORMAT", "table, json, xml, csv or tsv; default: table on a terminal, else json"},
+              call->format)
+      .one_of(engine::query_formats());
+  command.examples(
+      "  semcep kb query companies.store 'SELECT * { ?s a ?class } LIMIT 10'\n"
+      "  semcep kb query companies.ttl @sectors.rq --format csv");
+  command.action(
+      [call] { OutputFile("-").write(engine::query_store(call->store, call->query, call->format)); });
+}
+
+void add_info(Command kb) {
+  struct Call {
+    std::string store;
+    std::string format = "table";
+  };
+  auto call = std::make_shared<Call>();
+  Command command = kb.subcommand("info", "Show what a store holds");
+  command.option({"STORE", " ", "A store"}, call->store).required();
+  command.option({"--format", "FORMAT", "table or json; default: table"}, call->format)
+      .one_of({"table", "json"});
+  command.examples("  semcep kb info companies.store");
+  command.action([call] {
+    OutputFile("-").write(call->format == "json" ? engine::store_info_as_json(call->store)
+                                                 : engine::store_info_as_table(call->store));
+  });
+}
+
+}  // namespace
+
+void add_kb(Command root) {
+  Command kb = root.subcommand("kb", "Manage a store of knowledge");
+  add_load(kb);
+  add_query(kb);
+  add_info(kb);
+  kb.examples(
+      "  semcep kb load companies.store companies.ttl\n"
+      "  semcep kb query companies.store 'SELECT * { ?s ?p ?o } LIMIT 10'\n"
+      "  semcep kb info companies.store");
+}
+
+}  // namespace semcep::cli

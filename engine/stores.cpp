@@ -1,0 +1,178 @@
+#include "engine/stores.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "kb/knowledge.h"
+#include "kb/store/load.h"
+#include "kb/store/summary.h"
+#include "model/diagnostic.h"
+#include "model/text.h"
+#include "model/vocabulary.h"
+#include "rdf/iri.h"
+#include "sparql/parser.h"
+#include "sparql/results.h"
+
+namespace semcep::engine {
+namespace {
+
+template <class Choice>
+using Choices = std::vector<std::pair<std::string, Choice>>;
+
+const Choices<rdf::Syntax> kSyntaxes{{"turtle", rdf::Syntax::kTurtle},
+                                     {"trig", rdf::Syntax::kTrig},
+                                     {"ntriples", rdf::Syntax::kNTriples},
+                                     {"nquads", rdf::Syntax::kNQuads}};
+const Choices<sparql::ResultFormat> kFormats{{"table", sparql::ResultFormat::kTable},
+                                             {"json", sparql::ResultFormat::kJson},
+                                             {"xml", sparql::ResultFormat::kXml},
+                                             {"csv", sparql::ResultFormat::kCsv},
+                                             {"tsv", sparql::ResultFormat::kTsv}};
+
+std::vector<std::string> names_of(const auto& choices) {
+  std::vector<std::string> names;
+  for (const auto& [name, choice] : choices) names.push_back(name);
+  return names;
+}
+
+auto chosen(const auto& choices, const std::string& wanted) {
+  for (const auto& [name, choice] : choices) {
+    if (name == wanted) return choice;
+  }
+  throw model::UsageError(
+      fmt::format("'{}' is not one of {}", model::printable(wanted), fmt::join(names_of(choices), ", ")));
+}
+
+std::string read_query_file(const std::string& path) {
+  std::string text;
+  std::array<char, 4096> buffer{};
+  try {
+    const auto bytes = model::open_bytes(path);
+    while (const std::size_t count = bytes->read(buffer.data(), buffer.size()))
+      text.append(buffer.data(), count);
+  } catch (const model::DataError& error) {
+    throw model::UsageError(error.what());
+  }
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
+}
+
+sparql::Query parse(const std::string& query, model::TermTable& terms) {
+  sparql::Prologue prologue{.prefixes = {{"rdf", std::string(model::iri::kRdf)},
+                                         {"rdfs", std::string(model::iri::kRdfs)},
+                                         {"owl", std::string(model::iri::kOwl)},
+                                         {"xsd", std::string(model::xsd::kPrefix)}}};
+  const bool in_file = query.starts_with('@');
+  const std::string name = in_file ? query.substr(1) : "query";
+  prologue.base = rdf::file_iri(in_file ? name : "./");
+  model::SourceFiles files;
+  const std::uint32_t file = files.add(name, in_file ? read_query_file(name) : query);
+  try {
+    return sparql::parse_query(files.text(file), file, terms, std::move(prologue));
+  } catch (model::SyntaxError& error) {
+    std::error_code no_file;
+    if (std::filesystem::is_regular_file(query, no_file)) {
+      error.diagnostic.hint = "to read the query from that file, write @" + query;
+    }
+    throw model::ProgramError(files.render(error.diagnostic));
+  }
+}
+
+// The largest few, and a line for the rest.
+void append_rows(std::string& out, const auto& items, auto counts_of) {
+  constexpr std::size_t kShown = 20;
+  for (const auto& item : std::span(items).first(std::min(items.size(), kShown))) {
+    for (const std::uint64_t count : counts_of(item))
+      out += fmt::format("{:>13}", model::with_thousands(count));
+    out += fmt::format("  {}\n", model::printable(item.name, 200));
+  }
+  if (items.size() > kShown) {
+    out +=
+        fmt::format("and {} more; --format json lists all\n", model::with_thousands(items.size() - kShown));
+  }
+}
+
+std::string json_of(const kb::Counts& counts) {
+  return fmt::format(R"("triples":{},"subjects":{},"objects":{})", counts.triples, counts.subjects,
+                     counts.objects);
+}
+
+std::string json_array(const auto& items, auto members_of) {
+  std::string out = "[";
+  for (const auto& item : items) {
+    out += out.size() > 1 ? R"(,{"name":)" : R"({"name":)";
+    model::append_json_string(out, item.name);
+    out += "," + members_of(item) + "}";
+  }
+  return out + "]";
+}
+
+}  // namespace
+
+std::vector<std::string> rdf_syntaxes() { return names_of(kSyntaxes); }
+std::vector<std::string> query_formats() { return names_of(kFormats); }
+
+StoreLoad::Result load_store(const StoreLoad& load) {
+  kb::LoadOptions options;
+  if (!load.syntax.empty()) options.syntax = chosen(kSyntaxes, load.syntax);
+  if (load.report) {
+    options.report = [&](const kb::LoadProgress& now) { load.report({now.file, now.statements, now.share}); };
+  }
+  const kb::LoadResult result = kb::load_store(load.store, load.files, options);
+  return {result.statements, result.added, result.triples};
+}
+
+std::string query_store(const std::string& source, const std::string& query, const std::string& format) {
+  const sparql::ResultFormat result_format = chosen(kFormats, format);
+  model::TermTable terms;
+  const sparql::Query parsed = parse(query, terms);
+  const kb::Knowledge knowledge({{.location = source}}, terms);
+  std::ostringstream out;
+  sparql::write_results(sparql::evaluate(parsed, knowledge.dataset(), terms), result_format, terms, out);
+  return std::move(out).str();
+}
+
+std::string store_info_as_table(const std::string& store) {
+  const kb::StoreSummary summary = kb::summarize_store(store);
+  std::string out;
+  const auto add = [&](std::string_view label, std::uint64_t number) {
+    out += fmt::format("{:<13}{:>15}\n", label, model::with_thousands(number));
+  };
+  add("format", kb::kFormatVersion);
+  add("bytes", summary.bytes);
+  add("triples", summary.counts.triples);
+  add("terms", summary.terms);
+  add("subjects", summary.counts.subjects);
+  add("predicates", summary.predicates.size());
+  add("objects", summary.counts.objects);
+  add("named graphs", summary.graphs.size());
+  if (!summary.predicates.empty()) {
+    out += fmt::format("\n{:>13}{:>13}{:>13}  predicate\n", "triples", "subjects", "objects");
+    append_rows(out, summary.predicates, [](const auto& one) {
+      return std::array{one.counts.triples, one.counts.subjects, one.counts.objects};
+    });
+  }
+  if (!summary.graphs.empty()) {
+    out += fmt::format("\n{:>13}  graph\n{:>13}  (unnamed)\n", "triples",
+                       model::with_thousands(summary.unnamed_triples));
+    append_rows(out, summary.graphs, [](const auto& one) { return std::array{one.triples}; });
+  }
+  return out;
+}
+
+std::string store_info_as_json(const std::string& store) {
+  const kb::StoreSummary summary = kb::summarize_store(store);
+  return fmt::format(
+      R"({{"format":{},"bytes":{},"terms":{},{},"unnamed_triples":{},"predicates":{},"graphs":{}}})"
+      "\n",
+      kb::kFormatVersion, summary.bytes, summary.terms, json_of(summary.counts), summary.unnamed_triples,
+      json_array(summary.predicates, [](const auto& one) { return json_of(one.counts); }),
+      json_array(summary.graphs,
+                 [](const auto& one) { return fmt::format(R"("triples":{})", one.triples); }));
+}
+
+}  // namespace semcep::engine
