@@ -23,6 +23,9 @@ class CompiledExpression {
   // As a FILTER reads it.
   [[nodiscard]] bool holds(std::span<const model::Value> row) const;
 
+  // Its constants, for one that was compiled after TermTable::pin_all and outlives a `reclaim`.
+  void mark(model::LiveTerms& live) const;
+
  private:
   struct Code;
   std::unique_ptr<Code> code_;

@@ -21,6 +21,9 @@ std::optional<bool> effective_boolean(model::Value value, const model::TermTable
 // The order of ORDER BY (15.1), made total: only the same term is equal, and ids play no part.
 std::strong_ordering order(model::Value left, model::Value right, const model::TermTable& terms);
 
+// The same order, in which equal numbers and equal times tie however they are spelled.
+std::weak_ordering order_by_value(model::Value left, model::Value right, const model::TermTable& terms);
+
 // The same for any two values that are `=` or the same term, such as 1 and 1.0.
 std::uint64_t hash_by_value(model::Value value, const model::TermTable& terms);
 

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sparql/evaluation/context.h"
+
+namespace semcep::sparql {
+
+// Joins a basic graph pattern to `input`. Plain triples that come one after another share a request.
+model::Table solve_triples(const Context& context, const Pattern& pattern, model::Table input);
+
+}  // namespace semcep::sparql
