@@ -69,6 +69,9 @@ class StreamBinder {
       context_.error(written.from[1].span, "only a TIMESTAMP joins several columns",
                      "declare an attribute for each, and compute this one from them");
     }
+    if (written.format && family_of(written.type) != Family::kNumber) {
+      context_.error(written.format->span, "only a TIMESTAMP or a number has a FORMAT", "leave it out");
+    }
     if (written.zone) context_.error(written.zone->span, "only a TIMESTAMP has a ZONE", "leave it out");
   }
 

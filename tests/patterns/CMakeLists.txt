@@ -1,0 +1,1 @@
+semcep_tests(patterns semcep_patterns)
