@@ -114,7 +114,7 @@ class Checker {
       return variables[slot].role != sparql::Variable::Role::kParameter;
     };
     if (std::ranges::any_of(shared, is_variable)) return;
-    context_.error(node.children[1].span,
+    context_.error(node.span,
                    "this MINUS shares no variable with what comes before it, so it removes nothing",
                    "write FILTER NOT EXISTS { ... }");
   }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <string>
-#include <type_traits>
 #include <utility>
 
 #include <boost/spirit/home/x3.hpp>
@@ -104,15 +103,20 @@ struct Nested : x3::unary_parser<Subject, Nested<Subject>> {
   }
 };
 
-// Names the rule that makes a `Node`, and gives that its span if it has one.
-template <typename Node, typename Tag>
-struct RuleId {
-  void on_success(const char* first, const char* last, Node& node, const auto& context) const {
-    if constexpr (requires { node.span; }) {
-      const State& state = state_of(context);
-      const sparql::Scanner& scanner = state.reader.scanner();
-      node.span = scanner.span(scanner.skip(state.offset_of(first)), state.offset_of(last));
-    }
+// Gives the node of its rule the span of what it parses.
+template <typename Subject>
+struct Spanned : x3::unary_parser<Subject, Spanned<Subject>> {
+  static constexpr bool is_pass_through_unary = true;
+
+  constexpr explicit Spanned(const Subject& subject) : x3::unary_parser<Subject, Spanned>(subject) {}
+
+  bool parse(const char*& first, const char* last, const auto& context, auto& rule, auto& attribute) const {
+    const State& state = state_of(context);
+    const sparql::Scanner& scanner = state.reader.scanner();
+    const std::size_t begin = scanner.skip(state.offset_of(first));
+    if (!this->subject.parse(first, last, context, rule, attribute)) return false;
+    rule.span = scanner.span(begin, state.offset_of(first));
+    return true;
   }
 };
 

@@ -19,9 +19,10 @@ const Terminal block(&Reader::block);
 const Terminal expression(&Reader::expression);
 const Terminal iri_template(&Reader::iri_template);
 
-// The tag tells apart two rules for one node, and leads X3 to the definitions in this namespace.
-struct Only;
-template <typename Node, typename Tag = Only>
+// The tag tells apart two rules for one node.
+template <typename Node, typename Tag>
+struct RuleId {};
+template <typename Node, typename Tag = void>
 using Rule = x3::rule<RuleId<Node, Tag>, Node>;
 
 const Rule<Statement> statement;
@@ -110,7 +111,8 @@ const auto stream_def = "STREAM"_t >> a_name[set(&Stream::name)]
 // Patterns
 
 const auto window_length = a_duration[set(&Window::length)] >> -"EVENTS"_t[set(&Window::counts_events, true)];
-const auto window_def = "WITHIN"_t >> (("("_t >> window_length >> closing_parenthesis) | window_length);
+const auto window_def = Spanned(
+    "WITHIN"_t >> (("("_t >> window_length >> closing_parenthesis) | window_length));
 
 constexpr auto times(std::int64_t least, std::optional<std::int64_t> most) {
   return [least, most](auto& context) {
@@ -121,13 +123,15 @@ constexpr auto times(std::int64_t least, std::optional<std::int64_t> most) {
   };
 }
 
-const auto repetition_def = "+"_t[times(1, std::nullopt)] | "*"_t[times(0, std::nullopt)] | "?"_t[times(0, 1)]
+const auto repetition_def = Spanned(
+    "+"_t[times(1, std::nullopt)] | "*"_t[times(0, std::nullopt)] | "?"_t[times(0, 1)]
     | ("TIMES"_t >> a_count[set(&Repetition::least)]
-       >> -("TO"_t >> ("*"_t[set(&Repetition::open, true)] | a_count[set(&Repetition::most)])));
+       >> -("TO"_t >> ("*"_t[set(&Repetition::open, true)] | a_count[set(&Repetition::most)]))));
 
-const auto step_def = a_source[set(&Step::source)] >> -("AS"_t >> a_name[set(&Step::alias)])
+const auto step_def = Spanned(
+    a_source[set(&Step::source)] >> -("AS"_t >> a_name[set(&Step::alias)])
     >> -block[set(&Step::block)] >> -repetition[set(&Step::repetition)]
-    >> -("SAME"_t >> a_variable[add(&Step::same)] % ","_t);
+    >> -("SAME"_t >> a_variable[add(&Step::same)] % ","_t));
 
 const auto negated_step = "NOT"_t[set(&Operand::negated, true)]
     >> Must(!"("_t, "one step", "to negate a whole pattern, give it an EVENT of its own and negate that")

@@ -200,7 +200,7 @@ TEST_CASE("a filter reads only variables that are bound by then") {
 }
 
 TEST_CASE("what would never hold, or change from run to run, is found") {
-  refused("ticks AS t { ?c :p t.symbol MINUS «{ ?d :q t.symbol }» }", "shares no variable");
+  refused("ticks AS t { ?c :p t.symbol «MINUS { ?d :q t.symbol }» }", "shares no variable");
   refused("ticks { FILTER («RAND()» < 0.5 && «STRUUID()» != STR(«UUID()»)) }", "from run to run");
   wrong("KNOWLEDGE k \"k.nt\" " + event("ticks { «SERVICE SILENT k { ?s ?p ?o }» }"), "leave out SILENT");
   refused("ticks { ?s :at ?u SERVICE «?u» { ?s ?p ?o } }", "cannot be a variable");
