@@ -114,7 +114,9 @@ Expression Reader::template_field(std::size_t begin, std::size_t end) const {
   field.span = span;
   context_.variables.push_back({std::string(text().substr(span.begin, span.end - span.begin)),
                                 sparql::Variable::Role::kParameter, span});
-  return sparql::make_call(Function::kEncodeForUri, {sparql::make_call(Function::kStr, {std::move(field)})});
+  const Expression for_iri = sparql::make_constant(model::Value::boolean(true));
+  return sparql::make_call(Function::kEncodeForUri,
+                           {sparql::make_call(Function::kStr, {std::move(field)}), for_iri});
 }
 
 std::optional<Expression> Reader::iri_template(std::size_t& offset) const {

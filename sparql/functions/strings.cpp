@@ -87,15 +87,28 @@ Value substring(Text source, std::span<const Value> bounds, TermTable& terms) {
   return text_value({result, source.language}, terms);
 }
 
-std::string encoded_for_uri(std::string_view text) {
+// `ucschar` of RFC 3987: the characters beyond ASCII that an IRI may hold as they are.
+bool is_iri_character(char32_t point) {
+  if (point > 0xFFFF)
+    return (point & 0xFFFF) < 0xFFFE && (point < 0xE0000 || (point >= 0xE1000 && point < 0xF0000));
+  return (point >= 0xA0 && point < 0xD800) || (point >= 0xF900 && point < 0xFDD0) ||
+         (point >= 0xFDF0 && point < 0xFFF0);
+}
+
+// `for_iri` gives the IRI-safe form of R2RML.
+std::string encoded_for_uri(std::string_view text, bool for_iri) {
   std::string result;
-  for (const char c : text) {
-    const char lower = model::to_lower(c);
-    if ((lower >= 'a' && lower <= 'z') || model::is_digit(c) || c == '-' || c == '_' || c == '.' ||
-        c == '~') {
-      result += c;
-    } else {
-      result += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  while (!text.empty()) {
+    const std::string_view character = take_character(text);
+    const bool is_kept = for_iri && is_iri_character(code_point(character));
+    for (const char c : character) {
+      const char lower = model::to_lower(c);
+      if (is_kept || (lower >= 'a' && lower <= 'z') || model::is_digit(c) || c == '-' || c == '_' ||
+          c == '.' || c == '~') {
+        result += c;
+      } else {
+        result += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+      }
     }
   }
   return result;
@@ -168,7 +181,8 @@ Value call_on_strings(Function function, std::span<const Value> arguments, TermT
     case Function::kUcase:
     case Function::kLcase:
       return text_value({with_case(source->text, function == Function::kUcase), source->language}, terms);
-    case Function::kEncodeForUri: return terms.string(encoded_for_uri(source->text));
+    case Function::kEncodeForUri:  // only the IRI templates of programs pass a second argument
+      return terms.string(encoded_for_uri(source->text, arguments.size() > 1));
     case Function::kLangMatches:
       if (arguments[0].kind() != Kind::kString || arguments[1].kind() != Kind::kString) return {};
       return Value::boolean(language_matches(source->text, terms.text(arguments[1])));
