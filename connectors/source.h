@@ -18,6 +18,9 @@ struct SourceOptions {
   bool skip_rejects = false;                 // else the first reject ends the run
   std::size_t threads = 1;                   // that may parse, the caller's among them
   std::size_t batch_size = 4096;             // at most
+  // No answer depends on these; tests make them small.
+  std::size_t chunk_size = std::size_t{64} << 10;   // bytes that are read and parsed at a time
+  std::size_t sort_memory = std::size_t{32} << 20;  // bytes of events that are sorted before they go to disk
   // All are called on the reader's own thread.
   std::function<void(const model::Reject&)> on_reject;  // in either mode, once for each, in input order
   std::function<void(const std::string&)> notify;       // warnings and notes for the user

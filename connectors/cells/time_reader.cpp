@@ -1,0 +1,160 @@
+#include "connectors/cells/time_reader.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "model/diagnostic.h"
+#include "model/lexical.h"
+#include "model/text.h"
+
+namespace semcep::connectors {
+namespace {
+
+using model::Duration;
+using model::is_digit;
+using model::kSecond;
+using model::Time;
+__extension__ using Wide = __int128;
+
+constexpr Problem kOutOfRange{"is not within the years 1678 to 2261"};
+constexpr Problem kNoSuchTime{"is no day of the calendar or no time of day"};
+constexpr Problem kNotFormat{"does not fit the attribute's FORMAT"};
+constexpr Problem kNotCompact{"is not a date in digits, as those of the other rows are",
+                              R"(for numbers since the epoch, add FORMAT "s", "ms", "us" or "ns")"};
+
+constexpr std::size_t kSecondsAt = std::string_view("2014-05-27T09:30:").size();
+
+Reading<Time> in_range(Wide time) {
+  if (time <= model::kDawn || time >= model::kForever) return &kOutOfRange;
+  return static_cast<Time>(time);
+}
+
+Duration unit_named(std::string_view name) {
+  if (name == "s" || name == "%s") return kSecond;
+  if (name == "ms") return model::kMillisecond;
+  if (name == "us") return model::kMicrosecond;
+  return name == "ns" ? 1 : 0;
+}
+
+// `-12`, `12.5` or `12,5`
+bool is_plain_number(std::string_view text) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  const auto* mark = std::ranges::find_if_not(text, is_digit);
+  if (mark == text.begin()) return false;
+  return mark == text.end() ||
+         ((*mark == '.' || *mark == ',') && std::all_of(mark + 1, text.end(), is_digit));
+}
+
+// Moves `text` past the digits of a fraction of `unit`.
+Duration take_fraction(std::string_view& text, Duration unit) {
+  Duration billionths = 0;
+  for (Duration weight = kSecond / 10; !text.empty() && is_digit(text.front()); weight /= 10) {
+    billionths += weight * (text.front() - '0');
+    text.remove_prefix(1);
+  }
+  return billionths * unit / kSecond;
+}
+
+// Moves `text` past `07` or `07.25`.
+std::optional<Duration> take_seconds(std::string_view& text) {
+  if (text.size() < 2 || text[0] < '0' || text[0] > '5' || !is_digit(text[1])) return std::nullopt;
+  const Duration whole = ((text[0] - '0') * 10 + (text[1] - '0')) * kSecond;
+  text.remove_prefix(2);
+  if (text.size() < 2 || text[0] != '.' || !is_digit(text[1])) return whole;
+  text.remove_prefix(1);
+  return whole + take_fraction(text, kSecond);
+}
+
+}  // namespace
+
+TimeReader::TimeReader(const model::Attribute& attribute)
+    : unit_(unit_named(attribute.format)), zone_(attribute.zone) {
+  if (unit_ != 0 || attribute.format.empty()) return;
+  pattern_ = attribute.format;
+  const auto unknown = unknown_directive(pattern_);
+  if (!unknown && pattern_.find('%') != std::string::npos) return;
+  throw model::UsageError(
+      fmt::format(
+          "the FORMAT of '{}' has {}", attribute.name,
+          unknown ? fmt::format("the unknown directive '{}'", model::printable(*unknown)) : "no directive"),
+      R"(write a pattern such as "%d/%m/%Y %H:%M:%S", or a unit since the epoch: "s", "ms", "us" or "ns")");
+}
+
+Reading<Time> TimeReader::read(std::string_view text, Convention& order, Convention& digits,
+                               std::size_t row) {
+  if (!pattern_.empty()) {
+    const auto civil = read_formatted_time(text, pattern_);
+    return civil ? to_time(*civil) : &kNotFormat;
+  }
+  if (const auto time = in_last_minute(text)) return in_range(*time);
+  if (is_plain_number(text)) return read_number(text, digits, row);
+  if (unit_ != 0) return &kNotFormat;
+  const auto civil = read_civil_time(text, order, row);
+  if (civil.problem != nullptr) return civil.problem;
+  const auto time = to_time(civil.value);
+  if (time.problem == nullptr) remember_minute(text, civil.value, time.value);
+  return time;
+}
+
+Reading<Time> TimeReader::read_number(std::string_view text, Convention& digits, std::size_t row) {
+  const bool negative = text.starts_with('-');
+  if (negative) text.remove_prefix(1);
+  const std::string_view whole = text.substr(0, text.find_first_of(".,"));
+  std::string_view fraction = text.substr(std::min(whole.size() + 1, text.size()));
+  if (unit_ == 0) {
+    const bool may_be_date =
+        !negative && (whole.size() == 14 || fraction.find_first_not_of('0') == std::string_view::npos);
+    auto compact = may_be_date ? read_compact_time(whole) : std::nullopt;
+    if (compact && digits.witness(Choice::kCompactDate, row)) {
+      compact->nanosecond += static_cast<int>(take_fraction(fraction, kSecond));
+      return to_time(*compact);
+    }
+    if (!digits.witness(Choice::kEpoch, row)) return &kNotCompact;
+  }
+  const auto count = model::parse_integer(whole);
+  if (!count) return &kOutOfRange;
+  const Duration unit = unit_ != 0 ? unit_ : epoch_unit(*count);
+  const Wide time = Wide{*count} * unit + take_fraction(fraction, unit);
+  return in_range(negative ? -time : time);
+}
+
+Reading<Time> TimeReader::to_time(const CivilTime& civil) {
+  const auto date = std::chrono::year(civil.year) / civil.month / civil.day;
+  const int of_day = (civil.hour * 60 + civil.minute) * 60 + civil.second;
+  if (!date.ok() || civil.minute > 59 || civil.second > 60 ||
+      of_day * kSecond + civil.nanosecond > model::kDay) {
+    return &kNoSuchTime;
+  }
+  const std::int64_t local =
+      std::chrono::sys_seconds(std::chrono::sys_days(date)).time_since_epoch().count() + of_day;
+  const Reading<int> offset = civil.offset ? Reading(*civil.offset) : zone_.offset_at(local);
+  if (offset.problem != nullptr) return offset.problem;
+  return in_range(Wide{local - offset.value} * kSecond + civil.nanosecond);
+}
+
+std::optional<Time> TimeReader::in_last_minute(std::string_view text) const {
+  if (before_seconds_.empty() || text.size() < kSecondsAt ||
+      std::memcmp(text.data(), before_seconds_.data(), kSecondsAt) != 0) {
+    return std::nullopt;
+  }
+  text.remove_prefix(kSecondsAt);
+  const auto seconds = take_seconds(text);
+  if (!seconds || text != after_seconds_) return std::nullopt;
+  return model::shifted(minute_, *seconds);
+}
+
+void TimeReader::remember_minute(std::string_view text, const CivilTime& civil, Time time) {
+  if (text.size() <= kSecondsAt || text[4] != '-' || text[13] != ':' || text[16] != ':' || civil.hour == 24)
+    return;
+  std::string_view rest = text.substr(kSecondsAt);
+  const auto seconds = take_seconds(rest);
+  if (!seconds || rest.starts_with(',')) return;
+  before_seconds_ = text.substr(0, kSecondsAt);
+  after_seconds_ = rest;
+  minute_ = model::shifted(time, -*seconds);
+}
+
+}  // namespace semcep::connectors

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "connectors/formats/csv_scanner.h"
+#include "connectors/formats/format.h"
+
+namespace semcep::connectors {
+
+struct CsvTable {
+  CsvDialect dialect;
+  std::string header;                // as it was written; empty if there is none
+  std::size_t width = 1;             // the fields of the header, or of the first row
+  std::size_t least_width = 1;       // a row may lack the nameless columns at the end
+  std::vector<std::size_t> columns;  // for each input, counted from 0
+};
+
+std::unique_ptr<Format> make_csv_format(CsvTable table);
+
+}  // namespace semcep::connectors

@@ -1,0 +1,295 @@
+#include "connectors/formats/csv_header.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "connectors/cells/encoding.h"
+#include "connectors/formats/csv_format.h"
+#include "model/diagnostic.h"
+#include "model/text.h"
+
+namespace semcep::connectors {
+namespace {
+
+constexpr std::size_t kNone = std::string_view::npos;
+constexpr std::size_t kMostRowsAboveHeader = 1000;
+// Where several would do, the earlier is the less likely to be part of a value.
+constexpr std::string_view kSeparators = "\t;|, ";
+
+struct Row {
+  Extent extent;  // with its line end
+  std::vector<std::string> fields;
+};
+
+bool has_digit(std::string_view text) { return std::ranges::any_of(text, model::is_digit); }
+bool is_filled(const std::string& field) { return !field.empty(); }
+bool is_comment(const Row& row) { return row.fields.front().starts_with('#'); }
+
+// Empty while the first line end is incomplete.
+std::optional<char> line_end_of(const Sample& sample) {
+  const std::size_t first = sample.text.find_first_of("\r\n");
+  const std::size_t next = sample.text.find_first_not_of('\r', first);
+  if (next == kNone && !sample.complete) return std::nullopt;
+  return first == kNone || (next != kNone && sample.text[next] == '\n') ? '\n' : '\r';
+}
+
+// The first rows that are not empty.
+std::vector<Row> rows_of(std::string_view text, CsvDialect dialect) {
+  CsvIndex index;
+  index.scan(text, dialect);
+  const auto starts = index.starts();
+  CellStore store;
+  std::vector<Row> rows;
+  Row row;
+  for (std::size_t i = 1; i < starts.size() && rows.size() <= kMostRowsAboveHeader; ++i) {
+    const Cell cell = unquoted(Extent{starts[i - 1], starts[i] - 1}.in(text), store);
+    row.fields.push_back(as_utf8(model::trimmed(cell.text())));
+    if (text[starts[i] - 1] != dialect.line_end) continue;
+    row.extent.end = starts[i];
+    if (std::ranges::any_of(row.fields, is_filled)) rows.push_back(std::move(row));
+    row = {.extent = {starts[i]}};
+  }
+  return rows;
+}
+
+// Stooq writes `<DATE>`, and NumPy puts `#` before the header.
+std::string_view undecorated(std::string_view name) {
+  if (name.starts_with('#')) return model::trimmed(name.substr(1));
+  return name.starts_with('<') && name.ends_with('>') ? name.substr(1, name.size() - 2) : name;
+}
+
+// The columns that are spelled most like `name`.
+std::vector<std::size_t> columns_named(std::string_view name, const std::vector<std::string>& header) {
+  std::vector<std::size_t> best;
+  int best_likeness = 1;
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    const std::string& field = header[column];
+    const int likeness = (field == name ? 2 : 0) + (model::equal_ignoring_case(field, name) ? 2 : 0) +
+                         (model::equal_ignoring_case(undecorated(field), name) ? 1 : 0);
+    if (likeness > best_likeness) best.clear();
+    best_likeness = std::max(best_likeness, likeness);
+    if (likeness == best_likeness) best.push_back(column);
+  }
+  return best;
+}
+
+// One guess at the separator and the header, or at the first row of a file that has none.
+struct Guess {
+  char separator = ',';
+  Row row;
+  std::string index_name;          // pandas names the first column in a row of its own
+  std::vector<Row> labels;         // rows of words that are neither the header nor data
+  std::size_t inputs_found = 0;    // of those that have names, if any do
+  std::size_t rows_following = 0;  // that have data
+  std::size_t body = 0;
+};
+
+class Detector {
+ public:
+  Detector(const Sample& sample, const model::Schema& schema, char line_end)
+      : sample_(sample),
+        schema_(schema),
+        inputs_(inputs_of(schema)),
+        line_end_(line_end),
+        text_(sample.text) {
+    if (sample.complete && !text_.ends_with(line_end)) text_ += line_end;
+    const std::size_t size = text_.size();
+    text_.append(kPadding, '\0');
+    view_ = {text_.data(), size};
+    named_ = std::ranges::count_if(inputs_, [](const Input& input) { return input.column.number == 0; });
+  }
+
+  std::optional<Layout> detect() {
+    const std::size_t wanted = named_ != 0 ? named_ : inputs_.size();
+    std::optional<Guess> best;
+    bool exhausted = sample_.complete;
+    for (const char separator : separators()) {
+      if (separator == ' ' && best && best->row.fields.size() > 1 && best->inputs_found > 0) break;
+      const std::vector<Row> rows = rows_of(view_, {separator, line_end_});
+      exhausted |= rows.size() > kMostRowsAboveHeader;
+      for (std::size_t at = 0; at < rows.size(); ++at) {
+        Guess guess = named_ != 0 ? as_header(rows, at) : as_first_row(rows, at);
+        guess.separator = separator;
+        const bool whole = guess.inputs_found == wanted;
+        if (!best || is_better(guess, *best)) best = std::move(guess);
+        if (whole) break;
+      }
+    }
+    if (!best) return sample_.complete ? std::optional(empty_layout()) : std::nullopt;
+    if (best->inputs_found == wanted) {
+      // More rows of the header may be on their way.
+      return best->rows_following != 0 || exhausted ? std::optional(layout_of(*best)) : std::nullopt;
+    }
+    // A pipe is not left to go on for long in silence.
+    if (exhausted || (sample_.dry && best->rows_following >= (2 * best->inputs_found >= wanted ? 3 : 30)))
+      refuse(*best);
+    return std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] std::string_view separators() const {
+    const std::size_t start = view_.starts_with('"') ? 1 : 0;
+    return model::equal_ignoring_case(view_.substr(start, 4), "sep=") ? view_.substr(start + 4, 1)
+                                                                      : kSeparators;
+  }
+
+  [[nodiscard]] bool is_better(const Guess& guess, const Guess& best) const {
+    if (guess.inputs_found != best.inputs_found) return guess.inputs_found > best.inputs_found;
+    if (is_comment(guess.row) != is_comment(best.row)) return is_comment(best.row);
+    if (guess.inputs_found != 0 && guess.row.extent.begin != best.row.extent.begin) {
+      return guess.row.extent.begin < best.row.extent.begin;
+    }
+    if (guess.separator == ' ') return false;
+    return named_ != 0 ? guess.row.fields.size() > best.row.fields.size() : best.row.fields.size() == 1;
+  }
+
+  // Only in a stream with a time can a row be known to be no event.
+  [[nodiscard]] bool is_label(const Row& row) const {
+    return schema_.time_attribute && !is_comment(row) &&
+           (std::ranges::none_of(row.fields, has_digit) || row.fields.front() == "Ticker");
+  }
+
+  [[nodiscard]] std::vector<std::size_t> columns_of(const Input& input, const Guess& guess) const {
+    if (input.column.number > guess.row.fields.size()) return {};
+    if (input.column.number != 0) return {input.column.number - 1};
+    auto columns = columns_named(input.column.name, guess.row.fields);
+    if (columns.empty() && !guess.index_name.empty() &&
+        model::equal_ignoring_case(input.column.name, guess.index_name))
+      columns = {0};
+    return columns;
+  }
+
+  [[nodiscard]] Guess as_header(const std::vector<Row>& rows, std::size_t at) const {
+    constexpr std::size_t kMostLabels = 3;
+    Guess guess{.row = rows[at], .body = rows[at].extent.end};
+    if (is_comment(guess.row) && is_above_header(rows, at)) return guess;
+    for (++at; at < rows.size() && guess.labels.size() < kMostLabels && is_label(rows[at]); ++at) {
+      const auto& fields = rows[at].fields;
+      if (fields.size() != guess.row.fields.size()) break;
+      if (fields.size() > 1 && std::none_of(fields.begin() + 1, fields.end(), is_filled))
+        guess.index_name = fields[0];
+      guess.labels.push_back(rows[at]);
+      guess.body = rows[at].extent.end;
+    }
+    guess.rows_following = rows.size() - at;
+    guess.inputs_found = std::ranges::count_if(inputs_, [&](const Input& input) {
+      return input.column.number == 0 && !columns_of(input, guess).empty();
+    });
+    return guess;
+  }
+
+  // A comment that lists the columns is the header only if the first row that is no comment is not.
+  [[nodiscard]] bool is_above_header(const std::vector<Row>& rows, std::size_t at) const {
+    const auto next = std::find_if_not(rows.begin() + at, rows.end(), is_comment);
+    return next != rows.end() && std::ranges::any_of(inputs_, [&](const Input& input) {
+             return input.column.number == 0 && !columns_named(input.column.name, next->fields).empty();
+           });
+  }
+
+  [[nodiscard]] Guess as_first_row(const std::vector<Row>& rows, std::size_t at) const {
+    Guess guess{.row = rows[at], .rows_following = rows.size() - at, .body = rows[at].extent.begin};
+    if (is_comment(guess.row) || is_label(guess.row)) return guess;
+    guess.inputs_found =
+        std::ranges::count_if(inputs_, [&](const Input& input) { return !columns_of(input, guess).empty(); });
+    if (guess.inputs_found != inputs_.size()) return guess;
+    std::copy_if(rows.begin(), rows.begin() + at, std::back_inserter(guess.labels),
+                 [](const Row& row) { return !is_comment(row); });
+    return guess;
+  }
+
+  [[nodiscard]] std::uint64_t line_at(std::size_t offset) const {
+    return 1 + std::ranges::count(view_.substr(0, offset), line_end_);
+  }
+  [[nodiscard]] std::string place_of(const Row& row) const {
+    return fmt::format("{}:{}", sample_.name, line_at(row.extent.begin));
+  }
+
+  [[noreturn]] void refuse(const Guess& guess) const {
+    const auto& fields = guess.row.fields;
+    const auto lacking =
+        std::ranges::find_if(inputs_, [&](const Input& input) { return columns_of(input, guess).empty(); });
+    const std::string row = model::printable(fmt::format("{}", fmt::join(fields, ", ")), 1000);
+    if (lacking == inputs_.end()) {
+      throw model::DataError(
+          fmt::format("{}: no row has a time; the first is: {}", place_of(guess.row), row));
+    }
+    const std::string& attribute = schema_.attributes[lacking->attribute].name;
+    if (lacking->column.number != 0) {
+      throw model::DataError(fmt::format("{}: '{}' is read from column {}, but the row has {}",
+                                         place_of(guess.row), attribute, lacking->column.number,
+                                         model::counted(fields.size(), "field")));
+    }
+    std::string hint =
+        fmt::format(R"(name its column after the type of '{}': FROM "{}")", attribute,
+                    model::printable(model::closest_name(lacking->column.name, fields).value_or("...")));
+    if (guess.inputs_found == 0) hint += "; in a file with no header, give each attribute a number: FROM 1";
+    throw model::DataError(fmt::format("{}: there is no column '{}'; the columns are: {}",
+                                       place_of(guess.row), model::printable(lacking->column.name), row),
+                           hint);
+  }
+
+  [[nodiscard]] CsvTable table_of(const Guess& guess) const {
+    const auto& fields = guess.row.fields;
+    CsvTable table{.dialect = {guess.separator, line_end_}, .width = fields.size()};
+    if (named_ != 0) table.header = model::trimmed(guess.row.extent.in(view_));
+    table.least_width = fields.rend() - std::find_if(fields.rbegin(), fields.rend(), is_filled);
+    for (const Input& input : inputs_) {
+      const auto columns = columns_of(input, guess);
+      if (columns.empty()) refuse(guess);
+      if (columns.size() > 1) {
+        throw model::DataError(
+            fmt::format("{}: columns {} and {} are both named '{}'", place_of(guess.row), columns[0] + 1,
+                        columns[1] + 1, model::printable(input.column.name)),
+            fmt::format("choose one by its number: FROM {}", columns[0] + 1));
+      }
+      table.columns.push_back(columns.front());
+      table.least_width = std::max(table.least_width, columns.front() + 1);
+    }
+    return table;
+  }
+
+  // Those who write decimal commas separate with something else, or quote.
+  [[nodiscard]] PointHabit habit_of(const Guess& guess) const {
+    if (guess.separator == ';') return PointHabit::kGroups;
+    const bool unquoted_commas = guess.separator == ',' && guess.row.extent.in(view_).find('"') == kNone;
+    return unquoted_commas || sample_.from_pipe ? PointHabit::kDecimal : PointHabit::kUnknown;
+  }
+
+  [[nodiscard]] Layout layout_of(const Guess& guess) const {
+    Layout layout{.format = make_csv_format(table_of(guess)),
+                  .body = std::min(guess.body, sample_.text.size()),
+                  .first_line = line_at(guess.body),
+                  .habit = habit_of(guess),
+                  .has_header = true};
+    for (const Row& label : guess.labels) {
+      layout.notes.push_back(fmt::format("{}: note: taken as a heading: {}", place_of(label),
+                                         model::printable(as_utf8(model::trimmed(label.extent.in(view_))))));
+    }
+    return layout;
+  }
+
+  [[nodiscard]] Layout empty_layout() const {
+    return {.format = make_csv_format({.columns = std::vector<std::size_t>(inputs_.size())}),
+            .body = sample_.text.size(),
+            .has_header = true,
+            .notes = {fmt::format("{}: warning: the input is empty", sample_.name)}};
+  }
+
+  const Sample& sample_;
+  const model::Schema& schema_;
+  std::vector<Input> inputs_;
+  std::size_t named_ = 0;
+  char line_end_;
+  std::string text_;
+  std::string_view view_;
+};
+
+}  // namespace
+
+std::optional<Layout> detect_csv_layout(const Sample& sample, const model::Schema& schema) {
+  const auto line_end = line_end_of(sample);
+  return line_end ? Detector(sample, schema, *line_end).detect() : std::nullopt;
+}
+
+}  // namespace semcep::connectors

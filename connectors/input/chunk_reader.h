@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "connectors/formats/format.h"
+#include "connectors/input/chunk.h"
+#include "model/byte_reader.h"
+
+namespace semcep::connectors {
+
+// A record may be this long, and a header this far down.
+inline constexpr std::size_t kLongestRecord = std::size_t{16} << 20;
+
+struct RecordTooLong {};
+
+// Cuts the text of a file or a pipe into chunks of whole records.
+class ChunkReader {
+ public:
+  // Reads nothing yet. `before_waiting` may be empty.
+  ChunkReader(const std::string& location, std::size_t chunk_size, std::function<void()> before_waiting);
+
+  // As messages call it.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool can_be_read_again() const { return can_be_read_again_; }
+  [[nodiscard]] bool finished() const { return finished_; }
+
+  // Reads as far as it takes to tell the format. Call it once, before `read`.
+  const Layout& detect(const model::Schema& schema);
+
+  // Fills in the chunk's text. False at the end, and if it would have to wait but may not.
+  // Throws RecordTooLong or model::DataError.
+  bool read(Chunk& chunk, bool may_wait);
+
+ private:
+  // Returns how many bytes came.
+  std::size_t fetch(char* out, std::size_t size);
+  std::size_t fill(Chunk& chunk, bool may_wait);
+
+  std::string name_;
+  std::unique_ptr<model::ByteReader> bytes_;
+  bool can_be_read_again_;
+  std::size_t chunk_size_;
+  std::function<void()> before_waiting_;
+  Layout layout_;
+  std::string held_;  // read, and in no chunk yet
+  bool ended_ = false;
+  bool finished_ = false;
+};
+
+}  // namespace semcep::connectors

@@ -1,0 +1,184 @@
+#include "connectors/input/text_source.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "connectors/input/chunk_stream.h"
+#include "connectors/input/reject_reporter.h"
+#include "connectors/order/order.h"
+#include "model/diagnostic.h"
+
+namespace semcep::connectors {
+namespace {
+
+using model::EventBatch;
+using model::Time;
+
+// The events of an input as they come, less those that are more than `tolerance` late.
+class TextArrivals final : public Arrivals {
+ public:
+  TextArrivals(const std::string& location, const model::Schema& schema, SourceOptions options,
+               model::TermTable& terms)
+      : schema_(schema),
+        options_(std::move(options)),
+        chunks_(location, schema, options_, Reach::kAll, terms),
+        reporter_(chunks_.name(), options_),
+        inputs_(inputs_of(schema)),
+        present_(inputs_.size()) {}
+
+  [[nodiscard]] bool can_be_read_again() const { return chunks_.can_be_read_again(); }
+  void set_tolerance(model::Duration tolerance) { tolerance_ = tolerance; }
+  // In a replay, heartbeats make no event late: they only say how far the clock goes in the end.
+  void defer_heartbeats() { defers_heartbeats_ = true; }
+
+  bool read(EventBatch& events, std::vector<Time>& heartbeats) override {
+    heartbeats.clear();
+    while (chunk_ != nullptr || next_chunk()) {
+      if (read_from_chunk(events, heartbeats)) return true;
+    }
+    events.resize(0);
+    if (last_heartbeat_ != model::kDawn) heartbeats.push_back(std::exchange(last_heartbeat_, model::kDawn));
+    return !heartbeats.empty();
+  }
+
+  void mark(model::LiveTerms& live) override { chunks_.mark(live); }
+
+ private:
+  bool next_chunk() {
+    if (finished_) return false;
+    if (!std::exchange(started_, true) && options_.notify)
+      std::ranges::for_each(chunks_.layout().notes, options_.notify);
+    chunk_ = chunks_.next();
+    if (chunk_ == nullptr) {
+      finished_ = true;
+      reporter_.finish(absent_keys());
+      return false;
+    }
+    row_ = interruption_ = 0;
+    for (std::size_t input = 0; input < present_.size(); ++input)
+      present_[input] = present_[input] || chunk_->present[input];
+    if (!schema_.time_attribute) {
+      const Time now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+      std::ranges::fill(chunk_->events.times, std::max(now, newest_));
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::vector<std::string> absent_keys() {
+    std::vector<std::string> absent;
+    for (std::size_t input = 0; input < inputs_.size() && !chunks_.layout().has_header; ++input) {
+      if (!present_[input]) absent.push_back(inputs_[input].column.name);
+    }
+    return absent;
+  }
+
+  // Gives events only up to the next reject, so that they are all out before it can end the run.
+  bool read_from_chunk(EventBatch& events, std::vector<Time>& heartbeats) {
+    const bool interrupted = interruption_ < chunk_->interruptions.size();
+    const std::size_t stop = interrupted ? chunk_->interruptions[interruption_].row : chunk_->events.size();
+    if (row_ == stop) {
+      if (interrupted) return take_interruption(events, heartbeats);
+      chunk_ = nullptr;
+      return false;
+    }
+    reporter_.event_follows();
+    const std::size_t end = end_of_timely(std::min(stop, row_ + options_.batch_size));
+    if (end == row_) {
+      const std::size_t late = row_++;
+      reporter_.report_late(chunk_->events.lines[late], chunk_->extents[late].in(chunk_->text()),
+                            chunk_->events.times[late], newest_);
+      return false;
+    }
+    if (end - row_ == chunk_->events.size() && !interrupted) {
+      std::swap(events, std::exchange(chunk_, nullptr)->events);
+      return true;
+    }
+    events.resize(0);
+    events.append(chunk_->events, std::exchange(row_, end), end);
+    return true;
+  }
+
+  bool take_interruption(EventBatch& events, std::vector<Time>& heartbeats) {
+    const Interruption& interruption = chunk_->interruptions[interruption_++];
+    if (interruption.kind != Remark::Kind::kHeartbeat) {
+      reporter_.report(interruption, interruption.extent.in(chunk_->text()));
+    } else if (defers_heartbeats_) {
+      last_heartbeat_ = std::max(last_heartbeat_, interruption.time);
+    } else if (interruption.time >= model::shifted(newest_, -tolerance_)) {
+      newest_ = std::max(newest_, interruption.time);
+      events.resize(0);
+      heartbeats.push_back(interruption.time);
+    }
+    return !heartbeats.empty();
+  }
+
+  std::size_t end_of_timely(std::size_t limit) {
+    if (tolerance_ == model::kForever) return limit;
+    const Time* const times = chunk_->events.times.data();
+    Time newest = newest_;
+    std::size_t row = row_;
+    for (; row < limit; ++row) {
+      if (times[row] >= newest) {
+        newest = times[row];
+      } else if (times[row] < model::shifted(newest, -tolerance_)) {
+        break;
+      }
+    }
+    newest_ = newest;
+    return row;
+  }
+
+  const model::Schema& schema_;
+  SourceOptions options_;
+  ChunkStream chunks_;
+  RejectReporter reporter_;
+  std::vector<Input> inputs_;
+  std::vector<bool> present_;
+  model::Duration tolerance_ = 0;
+  bool defers_heartbeats_ = false;
+
+  Chunk* chunk_ = nullptr;
+  std::size_t row_ = 0;
+  std::size_t interruption_ = 0;
+  Time newest_ = model::kDawn;
+  Time last_heartbeat_ = model::kDawn;
+  bool started_ = false;
+  bool finished_ = false;
+};
+
+// Reads only the times. A failure ends the scan: the reading proper reports it, in its turn.
+bool is_in_time_order(const std::string& location, const model::Schema& schema, const SourceOptions& options,
+                      model::TermTable& terms) {
+  try {
+    ChunkStream chunks(location, schema, options, Reach::kTime, terms);
+    Time newest = model::kDawn;
+    while (const Chunk* chunk = chunks.next()) {
+      const std::vector<Time>& times = chunk->events.times;
+      if (times.empty()) continue;
+      if (times.front() < newest || !std::ranges::is_sorted(times)) return false;
+      newest = times.back();
+    }
+  } catch (const model::DataError&) {
+  }
+  return true;
+}
+
+}  // namespace
+
+std::unique_ptr<EventSource> open_text_source(const std::string& location, const model::Schema& schema,
+                                              const SourceOptions& options, model::TermTable& terms) {
+  auto arrivals = std::make_unique<TextArrivals>(location, schema, options, terms);
+  if (!schema.time_attribute) return in_arrival_order(std::move(arrivals));
+  if (options.max_delay.value_or(0) > 0) {
+    arrivals->set_tolerance(*options.max_delay);
+    return reordered(std::move(arrivals), *options.max_delay, options.batch_size);
+  }
+  if (options.max_delay || !arrivals->can_be_read_again()) return in_arrival_order(std::move(arrivals));
+  arrivals->defer_heartbeats();
+  if (is_in_time_order(location, schema, options, terms)) return in_arrival_order(std::move(arrivals));
+  arrivals->set_tolerance(model::kForever);
+  return sorted(std::move(arrivals), options, terms);
+}
+
+}  // namespace semcep::connectors

@@ -1,0 +1,38 @@
+// The ways from the order of arrival to the order of time. In all of them, equal times keep their order.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "connectors/source.h"
+
+namespace semcep::connectors {
+
+// Events and heartbeats as they come.
+class Arrivals {
+ public:
+  virtual ~Arrivals() = default;
+
+  // Replaces the contents of both, and returns false at the end. The batch's clock means nothing.
+  // It waits and fails as EventSource::read does.
+  virtual bool read(model::EventBatch& events, std::vector<model::Time>& heartbeats) = 0;
+  virtual void mark(model::LiveTerms& live) = 0;
+};
+
+// For arrivals that are in order already.
+std::unique_ptr<EventSource> in_arrival_order(std::unique_ptr<Arrivals> arrivals);
+
+// For arrivals of which none is more than `delay` before an earlier one. Each is held until that long has
+// passed.
+std::unique_ptr<EventSource> reordered(std::unique_ptr<Arrivals> arrivals, model::Duration delay,
+                                       std::size_t batch_size);
+
+// For any arrivals that come to an end. Beyond `options.sort_memory`, they wait in a temporary file.
+std::unique_ptr<EventSource> sorted(std::unique_ptr<Arrivals> arrivals, const SourceOptions& options,
+                                    model::TermTable& terms);
+
+// At equal times, the events of an earlier source come first.
+std::unique_ptr<EventSource> merged(std::vector<std::unique_ptr<EventSource>> sources,
+                                    std::size_t batch_size);
+
+}  // namespace semcep::connectors

@@ -1,0 +1,84 @@
+#include <algorithm>
+
+#include "connectors/output/flat_row.h"
+#include "connectors/output/sinks.h"
+#include "model/text.h"
+
+namespace semcep::connectors {
+namespace {
+
+// A spreadsheet would run it as a formula.
+bool looks_like_formula(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  return first != std::string_view::npos &&
+         std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos;
+}
+
+// Some spreadsheets separate at semicolons and tabs too.
+bool needs_quotes(std::string_view text) {
+  const auto is_special = [](char c) {
+    return c == ',' || c == '"' || c == ';' || static_cast<unsigned char>(c) < ' ';
+  };
+  return text.starts_with(' ') || text.ends_with(' ') || std::ranges::any_of(text, is_special);
+}
+
+// One header serves all statements: it has each of their columns once.
+class CsvSink final : public FileSink {
+ public:
+  CsvSink(Schemas schemas, std::unique_ptr<OutputFile> file, const model::TermTable& terms)
+      : FileSink(std::move(file), terms), schemas_(std::move(schemas)), flattener_(terms) {
+    std::vector<std::string> header = flat_names({});
+    for (const model::ResultSchema& schema : schemas_) {
+      auto& places = places_.emplace_back();
+      for (std::string& name : flat_names(schema)) {
+        places.push_back(std::ranges::find(header, name) - header.begin());
+        if (places.back() == header.size()) header.push_back(std::move(name));
+      }
+    }
+    for (const std::string& name : header) {
+      if (&name != header.data()) file_->put(',');
+      put_cell({name});
+    }
+    file_->end_line();
+    line_.resize(header.size());
+  }
+
+  void write(std::size_t schema, const model::ResultRow& row) override {
+    std::ranges::fill(line_, nullptr);
+    const auto cells = flattener_.flatten(schemas_[schema], row);
+    for (std::size_t i = 0; i < cells.size(); ++i) line_[places_[schema][i]] = &cells[i];
+    for (std::size_t column = 0; column < line_.size(); ++column) {
+      if (column != 0) file_->put(',');
+      if (line_[column] != nullptr) put_cell(*line_[column]);
+    }
+    file_->end_line();
+  }
+
+ private:
+  void put_cell(const FlatCell& cell) {
+    if (cell.is_number) return file_->put(cell.text);
+    const bool quoted = needs_quotes(cell.text);
+    if (quoted) file_->put('"');
+    if (looks_like_formula(cell.text)) file_->put('\'');
+    if (!quoted) return file_->put(cell.text);
+    for (const char c : cell.text) {
+      if (c == '"') file_->put(c);
+      file_->put(c);
+    }
+    file_->put('"');
+  }
+
+  Schemas schemas_;
+  Flattener flattener_;
+  std::vector<std::vector<std::size_t>> places_;  // for each schema, where its flat cells go
+  std::vector<const FlatCell*> line_;
+};
+
+}  // namespace
+
+std::unique_ptr<FileSink> make_csv_sink(Schemas schemas, std::unique_ptr<OutputFile> file,
+                                        const model::TermTable& terms) {
+  return std::make_unique<CsvSink>(std::move(schemas), std::move(file), terms);
+}
+
+}  // namespace semcep::connectors

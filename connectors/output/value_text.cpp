@@ -1,0 +1,57 @@
+#include "connectors/output/value_text.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <string_view>
+
+#include <fmt/compile.h>
+
+namespace semcep::connectors {
+namespace {
+
+char* write_decimal(char* out, model::Decimal number) {
+  if (number.units < 0) *out++ = '-';
+  const std::uint64_t magnitude = number.units < 0 ? -static_cast<std::uint64_t>(number.units) : number.units;
+  const fmt::format_int digits(magnitude);
+  const int whole = static_cast<int>(digits.size()) - number.scale;
+  out = whole > 0 ? std::copy_n(digits.data(), whole, out) : std::fill_n(out, 1, '0');
+  if (number.scale == 0) return out;
+  *out++ = '.';
+  return std::copy(digits.data() + std::max(whole, 0), digits.data() + digits.size(),
+                   std::fill_n(out, -whole, '0'));
+}
+
+}  // namespace
+
+char* write_bare(char* out, model::Value value) {
+  switch (value.kind()) {
+    case model::Kind::kBoolean:
+      return std::ranges::copy(std::string_view(value.as_boolean() ? "true" : "false"), out).out;
+    case model::Kind::kInteger: return fmt::format_to(out, FMT_COMPILE("{}"), value.as_integer());
+    case model::Kind::kDecimal: return write_decimal(out, value.as_decimal());
+    default: return fmt::format_to(out, FMT_COMPILE("{}"), value.as_double());
+  }
+}
+
+char* TimeWriter::write(char* out, model::Time time) {
+  constexpr std::size_t kWholeSeconds = std::string_view("2014-05-27T09:30:12").size();
+  if (time < 0) return model::write_time(out, time);
+  auto fraction = static_cast<std::uint32_t>(time % model::kSecond);
+  if (time - fraction != second_) {
+    second_ = time - fraction;
+    model::write_time(text_.data(), second_);
+  }
+  std::memcpy(out, text_.data(), kWholeSeconds);
+  out += kWholeSeconds;
+  if (fraction != 0) *out++ = '.';
+  for (constexpr std::uint32_t kTenth = model::kSecond / 10; fraction != 0;
+       fraction = fraction % kTenth * 10) {
+    *out++ = static_cast<char>('0' + fraction / kTenth);
+  }
+  *out++ = 'Z';
+  return out;
+}
+
+}  // namespace semcep::connectors

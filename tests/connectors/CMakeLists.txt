@@ -1,0 +1,1 @@
+semcep_tests(connectors semcep_connectors)
