@@ -15,6 +15,7 @@ const Terminal iri(&Reader::iri);
 const Terminal type(&Reader::type);
 const Terminal variable(&Reader::variable);
 const Terminal constant(&Reader::constant);
+const Terminal duration(&Reader::duration);
 const Terminal block(&Reader::block);
 const Terminal expression(&Reader::expression);
 const Terminal iri_template(&Reader::iri_template);
@@ -55,7 +56,7 @@ const Must an_attribute(word, "the name of an attribute");
 const Must an_iri(iri, "an IRI in angle brackets");
 const Must a_variable(variable, "a variable");
 const Must a_string(constant, "a string in quotes");
-const Must a_duration(constant, "a duration", "such as 30s, 5 minutes or PT1H");
+const Must a_duration(duration, "a duration", "such as 30s, 5 minutes or PT1H");
 const Must a_count(constant, "a count");
 const Must by("BY"_t, "BY");
 const Must opening_brace("{"_t, "'{'");
@@ -188,8 +189,8 @@ const auto complex_event_def = "EVENT"_t >> a_name[set(&ComplexEvent::name)] >> 
     >> -window[set(&ComplexEvent::window)] >> -partition >> -conditions >> -having
     >> -select >> -overlap >> -suppress
     >> Must("}"_t, "the next clause or '}'",
-            "the clauses come in this order: MATCH, WITHIN, PARTITION BY, IF, HAVING, SELECT, FOR EACH, "
-            "one of LONGEST and CONSUME, SUPPRESS");
+            "an alias follows AS, and the clauses come in this order: MATCH, WITHIN, PARTITION BY, IF, "
+            "HAVING, SELECT, FOR EACH, one of LONGEST and CONSUME, SUPPRESS");
 
 const auto statement_def = Must(
     base[kBecome] | prefix[kBecome] | param[kBecome] | include[kBecome] | knowledge[kBecome]

@@ -98,6 +98,18 @@ std::optional<Constant> Reader::constant(std::size_t& offset) const {
   return Constant{value, scanner_.span(at, offset)};
 }
 
+std::optional<Constant> Reader::duration(std::size_t& offset) const {
+  const std::size_t at = scanner_.skip(offset);
+  const auto number = scanner_.duration(at) ? std::nullopt : scanner_.number(at);
+  const auto unit = number
+                        ? scanner_.word(std::min(text().find_first_not_of(' ', number->end), text().size()))
+                        : std::nullopt;
+  if (!unit || is_reserved(unit->value) || model::equal_ignoring_case(unit->value, "EVENTS"))
+    return constant(offset);
+  throw model::SyntaxError({scanner_.span(at, unit->end), "this is not a duration",
+                            "the units are ms, s, m, h and d, or the same in words, for up to 292 years"});
+}
+
 std::optional<sparql::Block> Reader::block(std::size_t& offset) const {
   if (!is_at(scanner_.skip(offset), '{')) return std::nullopt;
   return sparql::parse_block(context_, offset);

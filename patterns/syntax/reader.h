@@ -28,6 +28,8 @@ class Reader {
   std::optional<model::AttributeType> type(std::size_t& offset) const;
   std::optional<Variable> variable(std::size_t& offset) const;
   std::optional<Constant> constant(std::size_t& offset) const;
+  // A constant where a duration belongs: a number with an unknown unit is a mistake.
+  std::optional<Constant> duration(std::size_t& offset) const;
 
   std::optional<sparql::Block> block(std::size_t& offset) const;
   std::optional<sparql::Expression> expression(std::size_t& offset) const;

@@ -54,6 +54,9 @@ TEST_CASE("syntax errors say what was expected") {
   wrong("PARAM «$n» = 1", "without the $");
   wrong("EVENT E { «ticks» }", "expected MATCH");
   refused("ticks AS t SELECT 1 AS x «WITHIN» 1m", "in this order");
+  refused("ticks «t»", "an alias follows AS");
+  refused("ticks SEQ news WITHIN «2 fortnights»", "not a duration");
+  refused("ticks SEQ news WITHIN «999999d»", "292 years");
   refused("ticks AS t LONGEST «CONSUME»", "one of LONGEST and CONSUME");
   refused("ticks AS t SEQ NOT «(»news SEQ ticks) WITHIN 1m", "an EVENT of its own");
   refused("ticks AS t PARTITION BY t«.»symbol", "takes no alias");
