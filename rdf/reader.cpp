@@ -7,6 +7,7 @@
 #include <exception>
 #include <filesystem>
 #include <memory>
+#include <numeric>
 #include <unordered_map>
 
 #include <fmt/core.h>
@@ -89,8 +90,13 @@ class Parser {
   }
 
  private:
-  struct TextHash : std::hash<std::string_view> {
+  // Prefixes are a few letters, for which std::hash is slow.
+  struct TextHash {
     using is_transparent = void;
+    std::size_t operator()(std::string_view text) const {
+      return std::accumulate(text.begin(), text.end(), std::size_t{0},
+                             [](std::size_t hash, char c) { return 31 * hash + c; });
+    }
   };
 
   void read_part() {

@@ -1,5 +1,7 @@
 #include "rdf/turtle_scanner.h"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "model/text.h"
@@ -11,18 +13,35 @@ constexpr bool is_letter(char c) {
   return (model::to_lower(c) >= 'a' && model::to_lower(c) <= 'z') || static_cast<unsigned char>(c) >= 0x80;
 }
 constexpr bool is_word_byte(char c) { return is_letter(c) || model::is_digit(c) || c == '-'; }
-constexpr bool is_name_byte(char c) {
-  return is_word_byte(c) || c == '_' || c == ':' || c == '.' || c == '%' || c == '\\';
-}
+
+constexpr std::array<bool, 256> kNameBytes = [] {
+  std::array<bool, 256> table{};
+  for (std::size_t byte = 0; byte < table.size(); ++byte) table[byte] = is_word_byte(static_cast<char>(byte));
+  for (const char c : std::string_view("_:.%")) table[c] = true;
+  return table;
+}();
 
 }  // namespace
 
 TurtleScanner::Finding TurtleScanner::scan(const char* begin, const char* end) {
-  for (const char* at = begin; at != end; ++at) {
+  for (const char* at = begin; (at = skip_inert(at, end)) != end; ++at) {
     const Hazard hazard = step(*at);
     if (hazard != Hazard::kNone) return {at, hazard};
   }
   return {end, Hazard::kNone};
+}
+
+// Most bytes leave the state as it is.
+inline const char* TurtleScanner::skip_inert(const char* at, const char* end) const {
+  if (escaped_) return at;
+  switch (state_) {
+    case State::kGap: return std::find_if(at, end, [](char c) { return c != ' ' && c != '\n'; });
+    case State::kName: return std::find_if(at, end, [](char c) { return !kNameBytes[c & 0xFF]; });
+    case State::kIri: return std::find(at, end, '>');
+    case State::kShortString:
+      return std::find_if(at, end, [this](char c) { return c == quote_ || c == '\\'; });
+    default: return at;
+  }
 }
 
 inline TurtleScanner::Hazard TurtleScanner::step(char c) {
@@ -74,7 +93,7 @@ inline TurtleScanner::Hazard TurtleScanner::start_token(char c) {
 inline TurtleScanner::Hazard TurtleScanner::continue_name(char c) {
   if (std::exchange(escaped_, false)) return Hazard::kNone;
   escaped_ = c == '\\';
-  return is_name_byte(c) ? Hazard::kNone : start_token(c);
+  return escaped_ || kNameBytes[c & 0xFF] ? Hazard::kNone : start_token(c);
 }
 
 TurtleScanner::Hazard TurtleScanner::continue_opening_quotes(char c) {

@@ -38,6 +38,7 @@ class TurtleScanner {
     kLongString,
   };
 
+  const char* skip_inert(const char* at, const char* end) const;
   Hazard step(char c);
   Hazard start_token(char c);
   Hazard continue_name(char c);

@@ -101,19 +101,39 @@ DictionaryWriter::DictionaryWriter(const Transaction& transaction, std::size_t m
   if (next_id_ == kFirstTerm) stored_.reset();
 }
 
-Id DictionaryWriter::intern(const model::TermView& term) {
-  encode_term(term, scope_, encoded_);
-  const std::uint32_t hash = hash_of_term(encoded_);
+void DictionaryWriter::stage(const model::TermView& term) {
+  if (staged_count_ == staged_.size()) staged_.emplace_back();
+  Staged& staged = staged_[staged_count_++];
+  encode_term(term, scope_, staged.encoded);
+  staged.hash = hash_of_term(staged.encoded);
+  __builtin_prefetch(&buckets_[staged.hash & (buckets_.size() - 1)]);
+}
+
+std::span<const Id> DictionaryWriter::intern_staged() {
+  const std::span<const Staged> staged(staged_.data(), std::exchange(staged_count_, 0));
+  for (const Staged& term : staged) {
+    const Bucket bucket = buckets_[term.hash & (buckets_.size() - 1)];
+    if (bucket.hash != term.hash || bucket.place == 0) continue;
+    __builtin_prefetch(texts_.data() + bucket.place - sizeof(Header));
+    __builtin_prefetch(texts_.data() + bucket.place + term.encoded.size());
+  }
+  ids_.clear();
+  for (const Staged& term : staged) ids_.push_back(intern(term));
+  return ids_;
+}
+
+Id DictionaryWriter::intern(const Staged& term) {
+  const auto& [encoded, hash] = term;
   const std::size_t mask = buckets_.size() - 1;
   std::size_t at = hash & mask;
   for (; buckets_[at].place != 0; at = (at + 1) & mask) {
     if (buckets_[at].hash != hash) continue;
     const Header header = header_of(buckets_[at]);
-    if (std::string_view(texts_.data() + buckets_[at].place, header.size) == encoded_) return header.id;
+    if (std::string_view(texts_.data() + buckets_[at].place, header.size) == encoded) return header.id;
   }
-  Id id = stored_ ? stored_->find(encoded_) : kNoId;
-  if (id == kNoId) id = add_encoded(hash);
-  remember(buckets_[at], hash, id);
+  Id id = stored_ ? stored_->find(encoded) : kNoId;
+  if (id == kNoId) id = add(term);
+  remember(buckets_[at], term, id);
   return id;
 }
 
@@ -123,21 +143,23 @@ DictionaryWriter::Header DictionaryWriter::header_of(Bucket bucket) const {
   return header;
 }
 
-Id DictionaryWriter::add_encoded(std::uint32_t hash) {
-  if (encoded_.size() > kLongestTerm) throw model::DataError("a store cannot hold a term of more than 1 GiB");
+Id DictionaryWriter::add(const Staged& term) {
+  const auto& [encoded, hash] = term;
+  if (encoded.size() > kLongestTerm) throw model::DataError("a store cannot hold a term of more than 1 GiB");
   if (next_id_ == kMaxId) {
     throw model::DataError("a store cannot hold more than " + model::counted(kMaxId - kFirstTerm, "term"));
   }
-  terms_.append(Key<1>({next_id_}), encoded_);
-  unindexed_.push_back({kUnionGraph, {hash, static_cast<Id>(encoded_.size()), next_id_}});
+  terms_.append(Key<1>({next_id_}), encoded);
+  unindexed_.push_back({kUnionGraph, {hash, static_cast<Id>(encoded.size()), next_id_}});
   return next_id_++;
 }
 
-void DictionaryWriter::remember(Bucket& bucket, std::uint32_t hash, Id id) {
-  const Header header{id, static_cast<std::uint32_t>(encoded_.size())};
+void DictionaryWriter::remember(Bucket& bucket, const Staged& term, Id id) {
+  const auto& [encoded, hash] = term;
+  const Header header{id, static_cast<std::uint32_t>(encoded.size())};
   texts_.append(reinterpret_cast<const char*>(&header), sizeof header);
   bucket = {hash, static_cast<std::uint32_t>(texts_.size())};
-  texts_ += encoded_;
+  texts_ += encoded;
   constexpr std::size_t kCostOfTerm = 3 * sizeof(Bucket) + 2 * sizeof(Record);
   if (texts_.size() + ++remembered_ * kCostOfTerm > memory_) {
     flush();

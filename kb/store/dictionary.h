@@ -42,9 +42,12 @@ class DictionaryWriter {
  public:
   DictionaryWriter(const Transaction& transaction, std::size_t memory);
 
-  // The blank nodes that follow are new ones.
+  // The blank nodes that follow are new ones. Nothing may be staged.
   void start_document() { scope_ = next_id_; }
-  Id intern(const model::TermView& term);
+  // Terms are looked up a few dozen at a time, so that their cache misses overlap.
+  void stage(const model::TermView& term);
+  // The ids of the staged terms, valid until the next call.
+  std::span<const Id> intern_staged();
   void flush();
 
  private:
@@ -52,14 +55,19 @@ class DictionaryWriter {
     std::uint32_t hash = 0;
     std::uint32_t place = 0;  // in `texts_`, just after the term's Header; 0 while the bucket is free
   };
+  struct Staged {
+    std::string encoded;
+    std::uint32_t hash = 0;
+  };
   struct Header {
     Id id;
     std::uint32_t size;
   };
 
   [[nodiscard]] Header header_of(Bucket bucket) const;
-  Id add_encoded(std::uint32_t hash);
-  void remember(Bucket& bucket, std::uint32_t hash, Id id);
+  Id intern(const Staged& term);
+  Id add(const Staged& term);
+  void remember(Bucket& bucket, const Staged& term, Id id);
   void grow();
 
   const Transaction& transaction_;
@@ -68,7 +76,9 @@ class DictionaryWriter {
   std::optional<Dictionary> stored_;
   Id next_id_;
   Id scope_;
-  std::string encoded_;
+  std::vector<Staged> staged_;  // never shrinks, so that its strings keep their room
+  std::size_t staged_count_ = 0;
+  std::vector<Id> ids_;
   std::vector<Bucket> buckets_;
   std::size_t remembered_ = 0;
   std::string texts_;

@@ -12,12 +12,31 @@ QuadWriter::QuadWriter(const Transaction& transaction, std::string scratch_folde
       pending_(scratch_folder_, sorter_memory_),
       has_named_graphs_(first_graph(transaction, kFirstTerm).has_value()) {}
 
+void QuadWriter::start_document() {
+  add_staged();
+  dictionary_.start_document();
+}
+
 void QuadWriter::add(const rdf::Quad& quad) {
-  const Triple triple{dictionary_.intern(quad.subject), dictionary_.intern(quad.predicate),
-                      dictionary_.intern(quad.object)};
-  if (quad.graph && !has_named_graphs_) separate_unnamed_graph();
-  add_record({kUnionGraph, triple});
-  if (has_named_graphs_) add_record({quad.graph ? dictionary_.intern(*quad.graph) : kUnnamedGraph, triple});
+  constexpr std::size_t kQuadsAtOnce = 32;
+  dictionary_.stage(quad.subject);
+  dictionary_.stage(quad.predicate);
+  dictionary_.stage(quad.object);
+  if (quad.graph) dictionary_.stage(*quad.graph);
+  staged_.push_back(quad.graph.has_value());
+  if (staged_.size() == kQuadsAtOnce) add_staged();
+}
+
+void QuadWriter::add_staged() {
+  std::span<const Id> ids = dictionary_.intern_staged();
+  for (const bool named : staged_) {
+    if (named && !has_named_graphs_) separate_unnamed_graph();
+    const Triple triple{ids[0], ids[1], ids[2]};
+    add_record({kUnionGraph, triple});
+    if (has_named_graphs_) add_record({named ? ids[3] : kUnnamedGraph, triple});
+    ids = ids.subspan(named ? 4 : 3);
+  }
+  staged_.clear();
 }
 
 void QuadWriter::add_record(const Record& record) {
@@ -47,15 +66,15 @@ void QuadWriter::merge(Sorter& sorter, const Order& order, auto on_new) {
   index.finish();
 }
 
+// Each order is the one before with its last id moved to the front, so only that id is left to sort by.
 // A triple that shares less than two leading ids with any other brings a new pair, and with none a new term.
 void QuadWriter::index_pending() {
-  Sorter by_predicate(scratch_folder_, sorter_memory_);
-  Sorter by_object(scratch_folder_, sorter_memory_);
+  const auto rotated = [](const Record& record) { return Record{record.graph, kOsp.arrange(record.triple)}; };
+  Sorter by_object(scratch_folder_, sorter_memory_, Unsorted::kFirstId);
+  Sorter by_predicate(scratch_folder_, sorter_memory_, Unsorted::kFirstId);
   Counts& whole = gains_[kNoId];
   merge(pending_, kSpo, [&](const Record& record, std::size_t shared) {
-    if (record.graph == kUnnamedGraph) return;
-    by_predicate.add({record.graph, kPos.arrange(record.triple)});
-    by_object.add({record.graph, kOsp.arrange(record.triple)});
+    if (record.graph != kUnnamedGraph) by_object.add(rotated(record));
     if (record.graph != kUnionGraph) return;
     Counts& predicate = gains_[record.triple[1]];
     ++whole.triples;
@@ -63,15 +82,17 @@ void QuadWriter::index_pending() {
     if (shared < 1) ++whole.subjects;
     if (shared < 2) ++predicate.subjects;
   });
+  merge(by_object, kOsp, [&](const Record& record, std::size_t shared) {
+    by_predicate.add(rotated(record));
+    if (record.graph == kUnionGraph && shared < 1) ++whole.objects;
+  });
   merge(by_predicate, kPos, [&](const Record& record, std::size_t shared) {
     if (record.graph == kUnionGraph && shared < 2) ++gains_[record.triple[0]].objects;
-  });
-  merge(by_object, kOsp, [&](const Record& record, std::size_t shared) {
-    if (record.graph == kUnionGraph && shared < 1) ++whole.objects;
   });
 }
 
 std::uint64_t QuadWriter::finish(const std::function<void(double)>& report) {
+  add_staged();
   report_ = report;
   dictionary_.flush();
   index_pending();

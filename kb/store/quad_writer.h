@@ -20,12 +20,13 @@ class QuadWriter {
   QuadWriter(const Transaction& transaction, std::string scratch_folder, std::size_t memory);
 
   // Blank nodes are shared within a document alone.
-  void start_document() { dictionary_.start_document(); }
+  void start_document();
   void add(const rdf::Quad& quad);
   // Reports the share that is done. Returns how many triples were new to the store.
   std::uint64_t finish(const std::function<void(double)>& report);
 
  private:
+  void add_staged();
   void add_record(const Record& record);
   void separate_unnamed_graph();
   void index_pending();
@@ -35,6 +36,7 @@ class QuadWriter {
   std::string scratch_folder_;
   std::size_t sorter_memory_;
   DictionaryWriter dictionary_;
+  std::vector<bool> staged_;  // for each quad whose terms wait in the dictionary: whether it has a graph
   Sorter pending_;
   bool has_named_graphs_;
   std::unordered_map<Id, Counts> gains_;

@@ -52,21 +52,29 @@ class Run {
 
 }  // namespace
 
-void sort_records(std::vector<Record>& records) {
+void sort_records(std::vector<Record>& records, Unsorted unsorted) {
   std::vector<Record> spare(records.size());
-  for (const std::size_t place : {2, 1, 0}) {
+  for (auto place = static_cast<std::size_t>(unsorted); place-- > 0;) {
     sort_by_word(records, spare, [place](const Record& record) { return record.triple[place]; });
   }
   sort_by_word(records, spare, [](const Record& record) { return record.graph; });
 }
 
 // Sorting takes as much room again.
-Sorter::Sorter(std::string folder, std::size_t memory)
-    : folder_(std::move(folder)), capacity_(std::max<std::size_t>(1, memory / (2 * sizeof(Record)))) {}
+Sorter::Sorter(std::string folder, std::size_t memory, Unsorted unsorted)
+    : folder_(std::move(folder)),
+      capacity_(std::max<std::size_t>(1, memory / (2 * sizeof(Record)))),
+      unsorted_(unsorted) {}
+
+// All room is taken at once: it costs nothing until it is written, and growing would copy it.
+void Sorter::make_room() {
+  if (!records_.empty()) spill();
+  records_.reserve(capacity_);
+}
 
 void Sorter::spill() {
   if (!file_) file_.emplace(folder_).drop_name();
-  sort_records(records_);
+  sort_records(records_, unsorted_);
   file_->append(std::as_bytes(std::span(records_)));
   spilled_ += records_.size();
   records_.clear();
@@ -78,7 +86,7 @@ void Sorter::drain(const std::function<void(std::span<const Record>)>& take) {
     records_.shrink_to_fit();
     merge(take);
   } else {
-    sort_records(records_);
+    sort_records(records_, unsorted_);
     take(records_);
   }
   records_ = std::vector<Record>();
