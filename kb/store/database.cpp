@@ -135,6 +135,7 @@ std::shared_ptr<Database> Database::create(const std::string& file, std::string 
 
 void Database::map(const std::string& path, unsigned flags) {
   constexpr std::size_t kSmallestMap = std::size_t{1} << 20;
+  install_fault_guard();
   int status = ENOMEM;
   for (std::size_t size = largest_map(); status == ENOMEM && size >= kSmallestMap; size /= 4) {
     MDB_env* environment = nullptr;
@@ -254,8 +255,17 @@ Cursor::~Cursor() { mdb_cursor_close(handle_); }
 bool Cursor::find(std::string_view key) { return move(MDB_SET_KEY, key); }
 bool Cursor::seek(std::string_view key) { return move(MDB_SET_RANGE, key); }
 bool Cursor::next() { return move(MDB_NEXT, {}); }
-bool Cursor::previous() { return move(MDB_PREV, {}); }
 bool Cursor::last() { return move(MDB_LAST, {}); }
+
+bool Cursor::seek_with_proof(std::string_view wanted) {
+  const bool found = seek(wanted);
+  if (found) std::ignore = value();
+  if (move(found ? MDB_PREV : MDB_LAST, {})) {
+    std::ignore = value();
+    if (key() >= wanted) fail_as_damaged("its keys are out of order");
+  }
+  return found && seek(wanted);
+}
 
 bool Cursor::move(int operation, std::string_view wanted) {
   const std::lock_guard lock(transaction_.mutex_);

@@ -94,8 +94,9 @@ class Cursor {
 
   bool find(std::string_view key);
   bool seek(std::string_view key);  // to the first key that is not less
+  // As `seek`, but checks the entries on both sides, so that a spoilt key is not taken for an absent one.
+  bool seek_with_proof(std::string_view key);
   bool next();
-  bool previous();
   bool last();
 
   [[nodiscard]] std::string_view key() const { return {key_.data(), key_size_}; }

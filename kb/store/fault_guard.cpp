@@ -1,7 +1,9 @@
 #include "kb/store/fault_guard.h"
 
+#include <array>
 #include <csetjmp>
 #include <csignal>
+#include <mutex>
 #include <utility>
 
 namespace semcep::kb {
@@ -9,31 +11,35 @@ namespace {
 
 thread_local sigjmp_buf* landing = nullptr;
 
-template <int kSignal>
-class Handler {
- public:
-  Handler() {
-    struct sigaction ours {};
-    ours.sa_sigaction = on_fault;
-    ours.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;  // not blocked, so the jump has no mask to restore
-    sigaction(kSignal, &ours, &earlier_);
-  }
+struct sigaction& earlier_handler(int signal) {
+  static std::array<struct sigaction, 2> handlers{};
+  return handlers[signal == SIGBUS ? 0 : 1];
+}
 
- private:
-  static void on_fault(int signal, siginfo_t* info, void* context) {
-    abandon_guarded();
-    if ((earlier_.sa_flags & SA_SIGINFO) != 0) return earlier_.sa_sigaction(signal, info, context);
-    sigaction(signal, &earlier_, nullptr);
-    raise(signal);
-  }
-
-  static inline struct sigaction earlier_ {};
-};
+void on_fault(int signal, siginfo_t* info, void* context) {
+  abandon_guarded();
+  const struct sigaction& earlier = earlier_handler(signal);
+  if ((earlier.sa_flags & SA_SIGINFO) != 0) return earlier.sa_sigaction(signal, info, context);
+  sigaction(signal, &earlier, nullptr);
+  raise(signal);
+}
 
 }  // namespace
 
+void install_fault_guard() {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  struct sigaction ours {};
+  ours.sa_sigaction = on_fault;
+  ours.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;  // not blocked, so the jump has no mask to restore
+  for (const int signal : {SIGBUS, SIGSEGV}) {
+    struct sigaction replaced {};
+    sigaction(signal, &ours, &replaced);
+    if (replaced.sa_sigaction != on_fault) earlier_handler(signal) = replaced;
+  }
+}
+
 bool run_guarded(void (*action)(void*), void* argument) {
-  static const std::pair<Handler<SIGBUS>, Handler<SIGSEGV>> installed;
   sigjmp_buf here;
   if (sigsetjmp(here, 0) != 0) return false;
   landing = &here;

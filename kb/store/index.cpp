@@ -5,7 +5,7 @@
 namespace semcep::kb {
 namespace {
 
-constexpr std::size_t kBlockSize = 339;  // with a checksum and LMDB's header, a page of 4096 bytes
+constexpr std::size_t kBlockSize = 338;  // with the floor, a checksum and LMDB's header, a page of 4096 bytes
 constexpr Triple kLastBound{kMaxId, kMaxId, kMaxId};
 
 Key<4> key_of(Id graph, const Triple& triple) { return Key<4>({graph, triple[0], triple[1], triple[2]}); }
@@ -31,28 +31,29 @@ Access::Access(const Triple& pattern) {
   }
 }
 
-bool Block::load(Cursor& cursor, const Record& record) {
+void Block::load(Cursor& cursor, const Record& record) {
+  const Key<4> key = key_of(record.graph, record.triple);
   triples.clear();
+  floor = {};
   bound = kLastBound;
-  if (!cursor.seek(key_of(record.graph, record.triple))) return false;
-  const Record key = record_at(cursor);
-  if (key.graph != record.graph) return true;
-  const std::string_view bytes = cursor.value();
+  if (!cursor.seek(key) || record_at(cursor).graph != record.graph) {
+    if (cursor.seek_with_proof(key_of(record.graph, {})) && record_at(cursor).graph == record.graph) {
+      cursor.fail_as_damaged("an index ends early");
+    }
+    return;
+  }
+  std::string_view bytes = cursor.value();
+  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(floor.data()), sizeof floor));
   triples.resize(bytes.size() / sizeof(Triple));
   bytes.copy(reinterpret_cast<char*>(triples.data()), triples.size() * sizeof(Triple));
-  bound = key.triple;
-  return true;
+  bound = record_at(cursor).triple;
+  if (!covers(record.triple)) cursor.fail_as_damaged("an index has a gap");
 }
 
 std::span<const Triple> IndexReader::in_block(const Triple& low, const Triple& high) {
+  if (!loaded_ || !block_.covers(low)) block_.load(cursor_, {graph_, low});
+  loaded_ = true;
   const std::vector<Triple>& triples = block_.triples;
-  if (!covered_from_ || low < *covered_from_ || low > block_.bound) {
-    const bool continues = covered_from_ && block_.bound != kLastBound && low == after_block();
-    covered_from_.reset();
-    block_.load(cursor_, {graph_, low});
-    if (continues && triples.empty()) cursor_.fail_as_damaged("an index ends early");
-    covered_from_ = triples.empty() ? low : std::min(low, triples.front());
-  }
   const auto first = std::ranges::lower_bound(triples, low);
   return {first, std::find_if(first, triples.end(), [&](const Triple& triple) { return triple > high; })};
 }
@@ -65,7 +66,7 @@ std::uint64_t IndexReader::count(const Prefix& prefix) {
   for (bool found = cursor_.seek(key_of(graph_, low)); found; found = cursor_.next()) {
     const Record key = record_at(cursor_);
     if (key >= Record{graph_, high}) break;
-    total += cursor_.value_size() / sizeof(Triple);
+    total += cursor_.value_size() / sizeof(Triple) - 1;  // less the floor
     low = {key.triple[0], key.triple[1], key.triple[2] + 1};
   }
   return total + in_block(low, high).size();
@@ -73,10 +74,8 @@ std::uint64_t IndexReader::count(const Prefix& prefix) {
 
 std::optional<Id> first_graph(const Transaction& transaction, Id least) {
   Cursor cursor(transaction, TableName::kSpo);
-  if (!cursor.seek(key_of(least, {}))) return std::nullopt;
-  const Id graph = record_at(cursor).graph;
-  if (graph == kMaxId) cursor.fail_as_damaged("a graph has no name");
-  return graph;
+  if (!cursor.seek_with_proof(key_of(least, {}))) return std::nullopt;
+  return record_at(cursor).graph;
 }
 
 std::vector<Id> named_graphs(const Transaction& transaction) {
@@ -92,7 +91,7 @@ std::size_t IndexWriter::add(const Record& record) {
   if (graph_ != record.graph || triple > old_.bound) open_block(record);
   const std::vector<Triple>& old = old_.triples;
   while (next_old_ < old.size() && old[next_old_] < triple) keep(old[next_old_++]);
-  const std::size_t shared = std::max(previous_ ? shared_ids(*previous_, triple) : 0,
+  const std::size_t shared = std::max(shared_ids(previous_, triple),
                                       next_old_ < old.size() ? shared_ids(old[next_old_], triple) : 0);
   if (shared == kKnown) return kKnown;
   changed_ = true;
@@ -103,10 +102,8 @@ std::size_t IndexWriter::add(const Record& record) {
 void IndexWriter::open_block(const Record& record) {
   finish();
   graph_ = record.graph;
-  previous_.reset();
-  if (old_.load(cursor_, record) && cursor_.previous() && record_at(cursor_).graph == record.graph) {
-    previous_ = record_at(cursor_).triple;
-  }
+  old_.load(cursor_, record);
+  previous_ = old_.floor;
 }
 
 // A block's worth is held back, so that `finish` never has to write a sliver.
@@ -130,7 +127,10 @@ void IndexWriter::finish() {
 }
 
 void IndexWriter::write_first(std::size_t count, const Triple& key) {
-  cursor_.put(key_of(*graph_, key), {reinterpret_cast<const char*>(merged_.data()), count * sizeof(Triple)});
+  bytes_.assign(reinterpret_cast<const char*>(old_.floor.data()), sizeof(Triple));
+  bytes_.append(reinterpret_cast<const char*>(merged_.data()), count * sizeof(Triple));
+  cursor_.put(key_of(*graph_, key), bytes_);
+  old_.floor = key;
   merged_.erase(merged_.begin(), merged_.begin() + static_cast<std::ptrdiff_t>(count));
 }
 

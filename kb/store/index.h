@@ -43,13 +43,17 @@ struct Access {
   Prefix prefix;
 };
 
+// The triples of a graph that are above `floor`, the bound of the block before, and not above `bound`.
 struct Block {
-  // Reads the block that `record` belongs in, which is empty if the graph has none. True if the cursor
-  // stands on some key.
-  bool load(Cursor& cursor, const Record& record);
+  // Reads the block that `record` belongs in, which is empty if the graph has none.
+  void load(Cursor& cursor, const Record& record);
+  [[nodiscard]] bool covers(const Triple& triple) const {
+    return (floor < triple || floor == Triple{}) && triple <= bound;
+  }
 
-  std::vector<Triple> triples;
+  Triple floor{};
   Triple bound{};
+  std::vector<Triple> triples;
 };
 
 // Reads one graph. It keeps a block, so it does not see later writes.
@@ -77,7 +81,7 @@ class IndexReader {
   Cursor cursor_;
   Id graph_;
   Block block_;
-  std::optional<Triple> covered_from_;  // the block has all triples from here to its bound
+  bool loaded_ = false;
 };
 
 // The first graph from `least` on that has a triple.
@@ -103,10 +107,11 @@ class IndexWriter {
 
   Cursor cursor_;
   std::optional<Id> graph_;  // of the open block
-  Block old_;
+  Block old_;                // its floor rises as blocks are split off
   std::size_t next_old_ = 0;
   std::vector<Triple> merged_;
-  std::optional<Triple> previous_;
+  Triple previous_{};
+  std::string bytes_;
   bool changed_ = false;
 };
 

@@ -8,11 +8,14 @@ Counts Statistics::current() const {
   return counts;
 }
 
-Counts Statistics::of(Id predicate) { return cursor_.find(Key<1>({predicate})) ? current() : Counts{}; }
+Counts Statistics::of(Id predicate) {
+  const Key<1> key({predicate});
+  return cursor_.seek_with_proof(key) && cursor_.key() == key ? current() : Counts{};
+}
 
 std::vector<std::pair<Id, Counts>> Statistics::of_each_predicate() {
   std::vector<std::pair<Id, Counts>> all;
-  for (bool found = cursor_.seek(Key<1>({kFirstTerm})); found; found = cursor_.next()) {
+  for (bool found = cursor_.seek_with_proof(Key<1>({kFirstTerm})); found; found = cursor_.next()) {
     all.emplace_back(Key<1>::ids_of(cursor_.key())[0], current());
   }
   return all;
