@@ -31,7 +31,6 @@ bool is_repeatable(const Expression& expression) {
 std::vector<Equation> equations(const Context& context, const Pattern& pattern,
                                 std::span<const Expression> conditions) {
   const Slots visible = without(in_scope(pattern), context.fixed);
-  const Slots certain = without(always_bound(pattern), context.fixed);
   std::vector<Equation> found;
   for (const Expression& condition : conditions) {
     for (const Expression& test : conjuncts(condition)) {
@@ -41,7 +40,7 @@ std::vector<Equation> equations(const Context& context, const Pattern& pattern,
       }
       for (const std::size_t side : {0, 1}) {
         const Slots inner = mentioned(test.arguments[side]);
-        if (!inner.empty() && without(inner, certain).empty() &&
+        if (!inner.empty() && without(inner, visible).empty() &&
             common(mentioned(test.arguments[1 - side]), visible).empty())
           found.push_back({test.arguments[side], test.arguments[1 - side]});
       }
@@ -50,9 +49,11 @@ std::vector<Equation> equations(const Context& context, const Pattern& pattern,
   return found;
 }
 
-// Nothing else is `=` to an IRI, a blank node or a string, so `?variable = it` can be bound beforehand.
-void bind_early(const Context& context, const Equation& equation, Table& rows) {
-  if (equation.inner.op != Expression::Op::kVariable) return;
+// Nothing else is `=` to an IRI, a blank node or a string, so a variable that must equal one can be bound
+// beforehand, provided that the pattern would bind it anyway.
+void bind_early(const Context& context, const Pattern& pattern, const Equation& equation, Table& rows) {
+  if (equation.inner.op != Expression::Op::kVariable || !contains(always_bound(pattern), equation.inner.slot))
+    return;
   const Column values = values_of(context, equation.outer, rows);
   keep_rows(rows, [&](std::size_t row) {
     const Value value = values[row];
@@ -101,7 +102,7 @@ Table solve_unconnected(const Context& context, const Pattern& pattern,
 Table solve_filtered(const Context& context, const Pattern& pattern, std::span<const Expression> conditions,
                      Table input) {
   const std::vector<Equation> found = equations(context, pattern, conditions);
-  for (const Equation& equation : found) bind_early(context, equation, input);
+  for (const Equation& equation : found) bind_early(context, pattern, equation, input);
 
   const Slots slots = mentioned(pattern);
   Table unconnected(input.width());
