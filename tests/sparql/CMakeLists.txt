@@ -1,0 +1,1 @@
+semcep_tests(sparql semcep_sparql)

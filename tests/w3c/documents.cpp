@@ -1,0 +1,171 @@
+#include "tests/w3c/documents.h"
+
+#include <boost/property_tree/json_parser.hpp>
+#include <boost/property_tree/xml_parser.hpp>
+
+#include "rdf/reader.h"
+#include "sparql/parser.h"
+
+namespace semcep::tests {
+namespace {
+
+using boost::property_tree::ptree;
+using model::TermTable;
+using model::Value;
+
+constexpr std::string_view kAttributes = "<xmlattr>";
+
+ptree xml_root(const std::string& path) {
+  ptree document;
+  read_xml(path, document, boost::property_tree::xml_parser::no_comments);
+  return document.front().second;
+}
+
+std::string attribute(const ptree& element, const std::string& name) {
+  return element.get("<xmlattr>." + name, "");
+}
+
+bool has_attribute(const ptree& element, const std::string& name) {
+  return element.get_child_optional("<xmlattr>." + name).has_value();
+}
+
+Value scoped_blank(const std::string& path, std::string_view label, TermTable& terms) {
+  return terms.blank(std::string(label).append(" in ").append(path));
+}
+
+// Descriptions with properties that are literals, resources, or descriptions of a blank node.
+class RdfXml {
+ public:
+  RdfXml(const std::string& path, TermTable& terms) : path_(path), terms_(terms), root_(xml_root(path)) {
+    for (const auto& [name, element] : root_) {
+      if (name != kAttributes) describe(node(element, "rdf:about"), element);
+    }
+  }
+
+  std::vector<MemoryGraph::Triple> triples;
+
+ private:
+  Value node(const ptree& element, const std::string& naming) {
+    if (has_attribute(element, naming))
+      return terms_.iri(sparql::resolve_iri(rdf::document_at(path_).base, attribute(element, naming)));
+    const std::string label = attribute(element, "rdf:nodeID");
+    return scoped_blank(path_, label.empty() ? std::to_string(blanks_++) : label, terms_);
+  }
+
+  void describe(Value subject, const ptree& description) {
+    for (const auto& [name, element] : description) {
+      if (name == kAttributes) continue;
+      const bool is_node = has_attribute(element, "rdf:resource") || has_attribute(element, "rdf:nodeID") ||
+                           has_attribute(element, "rdf:parseType");
+      const Value object = is_node ? node(element, "rdf:resource")
+                                   : terms_.literal(element.data(), attribute(element, "rdf:datatype"));
+      const std::size_t colon = name.find(':');
+      triples.push_back(
+          {subject, terms_.iri(attribute(root_, "xmlns:" + name.substr(0, colon)) + name.substr(colon + 1)),
+           object});
+      describe(object, element);
+    }
+  }
+
+  std::string path_;
+  TermTable& terms_;
+  ptree root_;
+  int blanks_ = 0;
+};
+
+Value result_term(std::string_view type, std::string_view text, std::string_view datatype,
+                  std::string_view language, TermTable& terms) {
+  if (type == "uri") return terms.iri(text);
+  return type == "bnode" ? terms.blank(text)
+                         : terms.intern({model::TermType::kLiteral, text, datatype, language});
+}
+
+Solutions xml_solutions(const std::string& path, TermTable& terms) {
+  const ptree root = xml_root(path);
+  if (const auto truth = root.get_optional<bool>("boolean")) return Solutions(*truth ? 1 : 0);
+  Solutions solutions;
+  for (const auto& [name, result] : root.get_child("results")) {
+    if (name == kAttributes) continue;
+    Solution& solution = solutions.emplace_back();
+    for (const auto& [unused, binding] : result) {
+      const auto& [type, term] = binding.back();
+      solution[attribute(binding, "name")] =
+          result_term(type, term.data(), attribute(term, "datatype"), attribute(term, "xml:lang"), terms);
+    }
+  }
+  return solutions;
+}
+
+Solutions json_solutions(const std::string& path, TermTable& terms) {
+  ptree root;
+  read_json(path, root);
+  if (const auto truth = root.get_optional<bool>("boolean")) return Solutions(*truth ? 1 : 0);
+  Solutions solutions;
+  for (const auto& [unused, result] : root.get_child("results.bindings")) {
+    Solution& solution = solutions.emplace_back();
+    for (const auto& [name, term] : result)
+      solution[name] = result_term(term.get("type", ""), term.get("value", ""), term.get("datatype", ""),
+                                   term.get("xml:lang", ""), terms);
+  }
+  return solutions;
+}
+
+// The result-set vocabulary of the older tests.
+Solutions described_solutions(const std::string& path, TermTable& terms) {
+  const Description description(path, terms);
+  if (const Value truth = description.one({}, "boolean"); truth.is_bound())
+    return Solutions(truth.as_boolean() ? 1 : 0);
+  std::vector<Value> nodes = description.all({}, "solution");
+  std::ranges::stable_sort(nodes, {},
+                           [&](Value node) { return description.one(node, "index").as_integer(); });
+  Solutions solutions;
+  for (const Value node : nodes) {
+    Solution& solution = solutions.emplace_back();
+    for (const Value binding : description.all(node, "binding"))
+      solution[terms.lexical_form(description.one(binding, "variable"))] = description.one(binding, "value");
+  }
+  return solutions;
+}
+
+}  // namespace
+
+Description::Description(const std::string& path, TermTable& terms) : terms_(terms) {
+  if (path.ends_with(".rdf")) {
+    triples_ = RdfXml(path, terms).triples;
+    return;
+  }
+  const auto term = [&](const model::TermView& view) {
+    return view.type == model::TermType::kBlank ? scoped_blank(path, view.text, terms) : terms.intern(view);
+  };
+  rdf::read_file(path, [&](const rdf::Quad& quad) {
+    triples_.push_back({term(quad.subject), term(quad.predicate), term(quad.object)});
+  });
+}
+
+std::vector<Value> Description::all(Value subject, std::string_view property) const {
+  std::vector<Value> objects;
+  for (const MemoryGraph::Triple& triple : triples_) {
+    if (subject.is_bound() && triple[0] != subject) continue;
+    const std::string_view iri = terms_.text(triple[1]);
+    if (iri.substr(iri.rfind('#') + 1) == property) objects.push_back(triple[2]);
+  }
+  return objects;
+}
+
+Value Description::one(Value subject, std::string_view property) const {
+  const std::vector<Value> objects = all(subject, property);
+  return objects.empty() ? Value() : objects.front();
+}
+
+std::vector<Value> Description::list(Value head) const {
+  std::vector<Value> members;
+  for (; head.kind() == model::Kind::kBlank; head = one(head, "rest")) members.push_back(one(head, "first"));
+  return members;
+}
+
+Solutions read_solutions(const std::string& path, TermTable& terms) {
+  if (path.ends_with(".srx")) return xml_solutions(path, terms);
+  return path.ends_with(".srj") ? json_solutions(path, terms) : described_solutions(path, terms);
+}
+
+}  // namespace semcep::tests
