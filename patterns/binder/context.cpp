@@ -53,6 +53,7 @@ std::optional<Source> Context::source(const syntax::Name& name) {
   if (found == symbols_.end()) {
     if (is_excused(name.value)) return std::nullopt;
     std::vector<std::string> names;
+    names.reserve(symbols_.size());
     for (const auto& [known, symbol] : symbols_) names.push_back(known);
     error(name.span, fmt::format("there is no stream or event '{}'", name.value),
           suggestion(name.value, names, "declare it with STREAM or EVENT before this statement"));
@@ -142,6 +143,7 @@ std::string Context::text(model::Span span) const { return model::printable(prog
 
 std::vector<std::string> Context::param_names() const {
   std::vector<std::string> names;
+  names.reserve(extensions.params.size());
   for (const auto& [name, value] : extensions.params) names.push_back("$" + name);
   return names;
 }

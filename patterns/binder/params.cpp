@@ -68,6 +68,7 @@ void bind_param(Context& context, const syntax::Param& param) {
 
 void check_given_params(const Context& context) {
   std::vector<std::string> names;
+  names.reserve(context.extensions.params.size());
   for (const auto& [name, value] : context.extensions.params) names.push_back(name);
   for (const auto& [name, text] : context.options.params) {
     if (context.extensions.params.contains(name)) continue;
