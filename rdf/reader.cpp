@@ -55,16 +55,17 @@ std::string extension_of(const std::string& path) {
 }
 
 std::string hint_for(const Document& document) {
-  const std::string extension = extension_of(document.name);
-  for (const std::string_view known : {".ttl", ".trig", ".nt", ".nq"}) {
-    if (extension == known) return {};
+  if (document.syntax == Syntax::kNTriples || document.syntax == Syntax::kNQuads) {
+    return "this syntax has one whole statement on each line; if the file is Turtle, name it .ttl";
   }
+  if (document.syntax == Syntax::kTurtle || extension_of(document.name) == ".trig") return {};
   return "Turtle (.ttl), TriG (.trig), N-Triples (.nt) and N-Quads (.nq) can be read; convert other syntaxes "
          "first";
 }
 
 // Serd quotes as `this', ends with a line break, and prints the end of the input as the byte 0xFF.
 std::string tidied(std::string message) {
+  if (message.find("%FFFFFFFF") != std::string::npos) return "end of file in an IRI";
   std::ranges::replace(message, '`', '\'');
   const std::size_t end = message.find("'\xFF'");
   if (end != std::string::npos) message.replace(end, 3, "the end of the file");
@@ -170,7 +171,7 @@ class Parser {
 
   void check_syntax_allows(SerdStatementFlags flags, const SerdNode* graph) const {
     if (flags != 0 && serd_syntax(document_.syntax) == SERD_NQUADS) {
-      throw feed_.mistake("this syntax has no brackets", "if the file is Turtle, name it .ttl");
+      throw feed_.mistake("this syntax has no brackets", hint_for(document_));
     }
     if (is_present(graph) && (document_.syntax == Syntax::kNTriples || document_.syntax == Syntax::kTurtle)) {
       throw feed_.mistake("this syntax has no named graphs",

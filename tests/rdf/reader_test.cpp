@@ -102,6 +102,8 @@ TEST_CASE("a mistake names its place") {
   CHECK_THROWS_WITH(objects(kPrefix + ":s :p '\xC0\x80' ."), Contains("invalid UTF-8"));
   CHECK_THROWS_WITH(objects(kTriple + std::string(4, '\0')), StartsWith("kb.ttl:2:1: unexpected NUL"));
   CHECK_THROWS_WITH(objects("<x:s> <x:p> <x:o> <x:g> .", "kb.nt"), Contains("no named graphs"));
+  CHECK_THROWS_WITH(objects("<x:s> <x:"), "kb.ttl:1:10: end of file in an IRI");
+  CHECK_THROWS_WITH(objects(kPrefix, "kb.nt"), Contains("name it .ttl"));
   CHECK_THROWS_WITH(objects("<?xml version='1.0'?>", "kb.rdf"), Contains("convert other syntaxes"));
 }
 
