@@ -145,7 +145,9 @@ void Database::map(const std::string& path, unsigned flags) {
     check(mdb_env_set_maxdbs(environment, kTableNames.size() + 1));
     check(mdb_env_set_maxreaders(environment, kMaxReaders));
     check(mdb_env_set_mapsize(environment, size));
-    status = mdb_env_open(environment, path.c_str(), flags | MDB_NOTLS, 0666);
+    if (!run_guarded([&] { status = mdb_env_open(environment, path.c_str(), flags | MDB_NOTLS, 0666); })) {
+      status = MDB_INVALID;
+    }
   }
   check(status);
   check(mdb_reader_check(environment_.get(), nullptr));  // frees what killed readers hold

@@ -12,8 +12,8 @@ namespace {
 thread_local sigjmp_buf* landing = nullptr;
 
 struct sigaction& earlier_handler(int signal) {
-  static std::array<struct sigaction, 2> handlers{};
-  return handlers[signal == SIGBUS ? 0 : 1];
+  static std::array<struct sigaction, NSIG> handlers{};
+  return handlers[signal];
 }
 
 void on_fault(int signal, siginfo_t* info, void* context) {
@@ -32,7 +32,7 @@ void install_fault_guard() {
   struct sigaction ours {};
   ours.sa_sigaction = on_fault;
   ours.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;  // not blocked, so the jump has no mask to restore
-  for (const int signal : {SIGBUS, SIGSEGV}) {
+  for (const int signal : {SIGBUS, SIGSEGV, SIGFPE}) {
     struct sigaction replaced {};
     sigaction(signal, &ours, &replaced);
     if (replaced.sa_sigaction != on_fault) earlier_handler(signal) = replaced;

@@ -4,7 +4,7 @@
 
 namespace semcep::kb {
 
-// Handles SIGBUS and SIGSEGV. Faults outside a guard go on to the handler that was there before.
+// Handles SIGBUS, SIGSEGV and SIGFPE. Faults outside a guard go on to the handler that was there before.
 void install_fault_guard();
 
 // False if `action` was abandoned. It is left by a long jump, so it must own nothing that has a destructor.

@@ -148,6 +148,15 @@ TEST_CASE_METHOD(Fixture, "a store of another format is refused") {
   CHECK(tests::contents_of(data) == bytes);
 }
 
+TEST_CASE_METHOD(Fixture, "a store with a spoilt header is refused") {
+  constexpr std::size_t kMagicNumber = 16;
+  constexpr std::size_t kPageSize = 40;
+  load(kOne);
+  scratch.write("store/data.mdb",
+                tests::contents_of(data).replace(GENERATE_REF(+kMagicNumber, +kPageSize), 4, 4, '\0'));
+  CHECK_THROWS_WITH(contents(), Contains("its header is unreadable"));
+}
+
 TEST_CASE_METHOD(Fixture, "a truncated store is refused") {
   load(numbered_triples(2000));
   const std::uintmax_t size = fs::file_size(data);
