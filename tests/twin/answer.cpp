@@ -45,6 +45,7 @@ std::map<std::vector<Value>, Solutions> rows_of(const ComplexEvent& statement, c
   std::map<std::vector<Value>, Solutions> rows;
   for (const Solution& solution : match.solutions) {
     std::vector<Value> key;
+    key.reserve(statement.for_each.size());
     for (const std::string& variable : statement.for_each) key.push_back(solution.at(variable));
     rows[key].push_back(solution);
   }

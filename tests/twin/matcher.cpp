@@ -15,6 +15,7 @@ std::map<std::vector<Value>, Partition> partitions_of(const ComplexEvent& statem
   std::map<std::vector<Value>, Partition> partitions;
   for (const Event& event : events) {
     std::vector<Value> key;
+    key.reserve(statement.partition.size());
     for (const std::string& name : statement.partition) key.push_back(event.attribute(name));
     const auto names_it = [&](const Step& step) { return event.sources.contains(step.source); };
     if (std::ranges::any_of(statement.steps, names_it) && std::ranges::all_of(key, is_bound)) {
