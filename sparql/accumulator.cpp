@@ -31,10 +31,11 @@ void Accumulator::add(Value value) {
     }
     case Aggregate::kMin:
     case Aggregate::kSample:
-      if (value.is_bound() && (!value_.is_bound() || order(value, value_, *terms_) < 0)) value_ = value;
+      if (value.is_bound() && (!value_.is_bound() || std::is_lt(order(value, value_, *terms_))))
+        value_ = value;
       break;
     case Aggregate::kMax:
-      if (order(value, value_, *terms_) > 0) value_ = value;
+      if (std::is_gt(order(value, value_, *terms_))) value_ = value;
       break;
     case Aggregate::kGroupConcat: concatenate(value); break;
     case Aggregate::kFirst:

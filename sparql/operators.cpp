@@ -77,9 +77,9 @@ std::weak_ordering order_numbers(const Number& left, const Number& right) {
     return std::pair(value / divisor, !number.digits.empty());
   };
   auto ordering = key(left) <=> key(right);
-  if (ordering == 0 && !left.digits.empty()) ordering = compare_numbers(left, right);
-  if (ordering == 0) return std::weak_ordering::equivalent;
-  return ordering < 0 ? std::weak_ordering::less : std::weak_ordering::greater;
+  if (std::is_eq(ordering) && !left.digits.empty()) ordering = compare_numbers(left, right);
+  if (std::is_eq(ordering)) return std::weak_ordering::equivalent;
+  return std::is_lt(ordering) ? std::weak_ordering::less : std::weak_ordering::greater;
 }
 
 std::strong_ordering order_spellings(Value left, Value right, const TermTable& terms) {
@@ -98,7 +98,7 @@ Value compare(Function op, Value left, Value right, const TermTable& terms) {
   if (!left.is_bound() || !right.is_bound()) return {};
   if (const auto ordering = compare_values(left, right, terms)) {
     if (*ordering == std::partial_ordering::unordered) return Value::boolean(op == Function::kNotEqual);
-    return Value::boolean(relation_holds(op, *ordering > 0, *ordering < 0));
+    return Value::boolean(relation_holds(op, std::is_gt(*ordering), std::is_lt(*ordering)));
   }
   if (op != Function::kEqual && op != Function::kNotEqual) return {};
   if (left != right && !known_to_differ(left, right, terms)) return {};
@@ -132,7 +132,7 @@ std::optional<bool> effective_boolean(Value value, const TermTable& terms) {
 std::weak_ordering order_by_value(Value left, Value right, const TermTable& terms) {
   if (left == right) return std::weak_ordering::equivalent;
   const Rank rank = rank_of(left, terms);
-  if (const auto by_rank = rank <=> rank_of(right, terms); by_rank != 0) return by_rank;
+  if (const auto by_rank = rank <=> rank_of(right, terms); std::is_neq(by_rank)) return by_rank;
   switch (rank) {
     case Rank::kBoolean:
     case Rank::kDuration: return terms.denoted(left).as_integer() <=> terms.denoted(right).as_integer();
@@ -146,8 +146,8 @@ std::weak_ordering order_by_value(Value left, Value right, const TermTable& term
 std::strong_ordering order(Value left, Value right, const TermTable& terms) {
   if (left == right) return std::strong_ordering::equal;
   const auto by_value = order_by_value(left, right, terms);
-  if (by_value == 0) return order_spellings(left, right, terms);
-  return by_value < 0 ? std::strong_ordering::less : std::strong_ordering::greater;
+  if (std::is_eq(by_value)) return order_spellings(left, right, terms);
+  return std::is_lt(by_value) ? std::strong_ordering::less : std::strong_ordering::greater;
 }
 
 std::uint64_t hash_by_value(Value value, const TermTable& terms) {

@@ -150,7 +150,7 @@ Table spread(const Table& columns, std::span<const Slot> slots, std::size_t widt
 
 bool precedes(Row left, Row right, const model::TermTable& terms) {
   const auto [one, other] = std::ranges::mismatch(left, right);
-  return one != left.end() && order(*one, *other, terms) < 0;
+  return one != left.end() && std::is_lt(order(*one, *other, terms));
 }
 
 void sort_rows(Table& table, const model::TermTable& terms) {

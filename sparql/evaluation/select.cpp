@@ -48,7 +48,7 @@ class RowOrder {
   bool operator()(std::size_t left, std::size_t right) const {
     for (std::size_t key = 0; key < keys_.size(); ++key) {
       const auto ordering = order_by_value(keys_[key][left], keys_[key][right], terms_);
-      if (ordering != 0) return (ordering < 0) != order_by_[key].descending;
+      if (std::is_neq(ordering)) return std::is_lt(ordering) != order_by_[key].descending;
     }
     return precedes(projected_[left], projected_[right], terms_);
   }

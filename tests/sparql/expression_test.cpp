@@ -195,7 +195,9 @@ std::vector<Value> assorted_terms(World& world) {
 TEST_CASE("the order is total, and agrees with < and with the hash") {
   World world;
   const std::vector<Value> values = assorted_terms(world);
-  const auto before = [&](Value left, Value right) { return sparql::order(left, right, world.terms) < 0; };
+  const auto before = [&](Value left, Value right) {
+    return std::is_lt(sparql::order(left, right, world.terms));
+  };
   for (const Value a : values) {
     for (const Value b : values) {
       INFO(world.terms.lexical_form(a) << " and " << world.terms.lexical_form(b));

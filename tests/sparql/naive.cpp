@@ -155,8 +155,8 @@ Mappings solve_each(const Naive& naive, const Pattern& pattern, const Mapping& l
 }
 
 bool less(const Values& left, const Values& right, const model::TermTable& terms) {
-  return std::ranges::lexicographical_compare(left, right,
-                                              [&](Value a, Value b) { return order(a, b, terms) < 0; });
+  return std::ranges::lexicographical_compare(
+      left, right, [&](Value a, Value b) { return std::is_lt(order(a, b, terms)); });
 }
 
 Value aggregate(const Naive& naive, const Expression& expression, const Mappings& group) {
@@ -164,7 +164,7 @@ Value aggregate(const Naive& naive, const Expression& expression, const Mappings
     return Value::integer(std::ssize(expression.distinct ? distinct(group) : group));
   Values values;
   for (const Mapping& member : group) values.push_back(naive.value(expression.arguments[0], member));
-  std::ranges::sort(values, [&](Value a, Value b) { return order(a, b, naive.terms) < 0; });
+  std::ranges::sort(values, [&](Value a, Value b) { return std::is_lt(order(a, b, naive.terms)); });
   Accumulator accumulator(expression.aggregate, naive.terms, expression.constant);
   for (const Value value : expression.distinct ? distinct(values) : values) accumulator.add(value);
   return accumulator.result();
@@ -280,11 +280,13 @@ Mappings Naive::solve(const Select& select) const {
   std::ranges::sort(answers, [&](const Answer& left, const Answer& right) {
     for (std::size_t i = 0; i < left.keys.size(); ++i) {
       const auto ordering = order_by_value(left.keys[i], right.keys[i], terms);
-      if (ordering != 0) return select.order_by[i].descending ? ordering > 0 : ordering < 0;
+      if (std::is_neq(ordering))
+        return select.order_by[i].descending ? std::is_gt(ordering) : std::is_lt(ordering);
     }
     return less(left.columns, right.columns, terms);
   });
   std::vector<Node> columns;
+  columns.reserve(select.projection.size());
   for (const Assignment& column : select.projection) columns.push_back({column.slot});
   Mappings result;
   for (const Answer& answer : answers) extend(result, matched(*this, columns, answer.columns));
@@ -309,6 +311,7 @@ Mappings Naive::solve(const Pattern& pattern) const {
       return result;
     case Op::kValues: {
       std::vector<Node> columns;
+      columns.reserve(pattern.slots.size());
       for (const Slot slot : pattern.slots) columns.push_back({slot});
       for (std::size_t row = 0; row < pattern.rows.size(); ++row)
         extend(result, matched(*this, columns, pattern.rows[row]));

@@ -3,7 +3,7 @@
 
 #include <catch2/catch.hpp>
 
-#include "sparql/evaluation/rows.h"
+#include "sparql/evaluation/select.h"
 #include "tests/sparql/naive.h"
 #include "tests/sparql/world.h"
 
@@ -118,8 +118,7 @@ TEST_CASE("random queries have the naive evaluator's answers, in its order") {
     const std::string text = generator.expand("SELECT @d ?x ?y ?z ?w { @G } @m", 3);
     INFO("seed " << seed << ": " << text);
     const sparql::Query query = world.query(text);
-    std::vector<sparql::Slot> slots;
-    for (const sparql::Assignment& column : query.select.projection) slots.push_back(column.slot);
+    const std::vector<sparql::Slot> slots = sparql::projected_slots(query.select);
     const Table expected = table_of(Naive{world.terms, world.dataset}.solve(query.select), slots);
     REQUIRE(world.answer(text) == world.text(expected));
     answered += expected.empty() ? 0 : 1;
