@@ -35,6 +35,7 @@ const Choices<sparql::ResultFormat> kFormats{{"table", sparql::ResultFormat::kTa
 
 std::vector<std::string> names_of(const auto& choices) {
   std::vector<std::string> names;
+  names.reserve(choices.size());
   for (const auto& [name, choice] : choices) names.push_back(name);
   return names;
 }

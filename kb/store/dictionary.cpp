@@ -17,19 +17,17 @@ namespace {
 using model::TermType;
 
 // An encoding's first byte. The last three go on with the qualifier, a NUL, and the text.
-enum Tag : char {
-  kIri = '<',
-  kBlank = '_',
-  kString = '"',
-  kLanguage = '@',
-  kXsdType = 'x',
-  kOtherType = '^'
-};
+constexpr char kIri = '<';
+constexpr char kBlank = '_';
+constexpr char kString = '"';
+constexpr char kLanguage = '@';
+constexpr char kXsdType = 'x';
+constexpr char kOtherType = '^';
 
 constexpr std::size_t kFewestBuckets = 1024;
 constexpr std::size_t kLongestTerm = std::size_t{1} << 30;  // with it, places still fit in 32 bits
 
-void append_qualifier(std::string& out, Tag tag, std::string_view qualifier) {
+void append_qualifier(std::string& out, char tag, std::string_view qualifier) {
   out += tag;
   out += qualifier;
   out += '\0';

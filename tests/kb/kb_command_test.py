@@ -31,7 +31,12 @@ class KbTest(CommandTest):
 
     def call(self, *arguments: str, **options: Any) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            [SEMCEP, "kb", *arguments], cwd=self.folder, text=True, capture_output=True, check=False, **options
+            [SEMCEP, "kb", *arguments],
+            cwd=self.folder,
+            text=True,
+            capture_output=True,
+            check=False,
+            **options,
         )
 
     def info(self) -> Any:
@@ -39,14 +44,18 @@ class KbTest(CommandTest):
 
     def test_a_load_reports_on_standard_error(self) -> None:
         self.assertEqual(self.loaded.stdout, "")
-        self.assertRegex(self.loaded.stderr, r"^read 3 statements in .* store holds 3 triples, 3 of them new\n$")
+        self.assertRegex(
+            self.loaded.stderr, r"^read 3 statements in .* store holds 3 triples, 3 of them new\n$"
+        )
 
     def test_a_store_and_a_dump_answer_alike(self) -> None:
         for source in "store", "companies.trig.gz":
             table = self.semcep(f"kb query {source} @tickers.rq --format csv").stdout
             self.assertEqual(table.split(), ["ticker", "OPEL", "SAP"])
             graphs = json.loads(self.call("query", source, "SELECT ?g { GRAPH ?g { ?s ?p ?o } }").stdout)
-            self.assertEqual(graphs["results"]["bindings"], [{"g": {"type": "uri", "value": "http://example.org/news"}}])
+            self.assertEqual(
+                graphs["results"]["bindings"], [{"g": {"type": "uri", "value": "http://example.org/news"}}]
+            )
 
     def test_a_dump_leaves_nothing_behind(self) -> None:
         temporary = self.folder / "temporary"
@@ -98,7 +107,9 @@ class KbTest(CommandTest):
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
         self.addCleanup(os.close, terminal)
-        subprocess.run([SEMCEP, "kb", "load", "store", "large.nt"], cwd=self.folder, stderr=terminal, check=True)
+        subprocess.run(
+            [SEMCEP, "kb", "load", "store", "large.nt"], cwd=self.folder, stderr=terminal, check=True
+        )
         self.assertRegex(os.read(screen, 4096).decode(), r"statements, reading large.nt \d+%")
 
 
