@@ -106,11 +106,20 @@ struct Compression {
   std::string_view magic;
   const char* name;
   std::unique_ptr<Decoder> (*start)();  // null for what we know by sight and cannot read
+  std::string_view next = {};  // if any, one of these follows the magic, which is too much like text alone
+
+  [[nodiscard]] std::size_t length() const { return magic.size() + (next.empty() ? 0 : 1); }
+  // True if `head` starts such a file, as far as it goes.
+  [[nodiscard]] bool fits(std::string_view head) const {
+    if (head.size() <= magic.size()) return magic.starts_with(head);
+    return head.starts_with(magic) &&
+           (next.empty() || next.find(head[magic.size()]) != std::string_view::npos);
+  }
 };
 
 constexpr std::array<Compression, 6> kCompressions{{
     {"\x1f\x8b", "gzip", make_decoder<GzipDecoder>},
-    {"BZh", "bzip2", make_decoder<Bzip2Decoder>},
+    {"BZh", "bzip2", make_decoder<Bzip2Decoder>, "123456789"},
     {"\x28\xb5\x2f\xfd", "zstd", make_decoder<ZstdDecoder>},
     {"\x50\x2a\x4d\x18", "zstd", make_decoder<ZstdDecoder>},  // pzstd starts with a skippable frame
     {"\xfd\x37zXZ", "xz", nullptr},
@@ -185,7 +194,7 @@ class FileReader final : public ByteReader {
     buffer_.resize(kBufferSize);
     std::string_view head;
     const auto undecided = [&](const Compression& known) {
-      return head.size() < known.magic.size() && known.magic.starts_with(head);
+      return head.size() < known.length() && known.fits(head);
     };
     while (!ended_ && std::ranges::any_of(kCompressions, undecided)) {
       const std::size_t count = read_stored(buffer_.data() + head.size(), kBufferSize - head.size());
@@ -193,7 +202,7 @@ class FileReader final : public ByteReader {
     }
     pending_ = {buffer_.data(), head.size()};
     for (const Compression& known : kCompressions) {
-      if (!head.starts_with(known.magic)) continue;
+      if (head.size() < known.length() || !known.fits(head)) continue;
       if (known.start == nullptr) {
         throw DataError(name_ + ": " + known.name + " files cannot be read",
                         "unpack or export it first; gzip, bzip2 and zstd are read as they are");

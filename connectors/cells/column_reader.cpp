@@ -29,8 +29,8 @@ Reading<Value> read_boolean(std::string_view text) {
 
 // `mark` is 0 while the decimal mark is unknown.
 template <AttributeType type>
-bool read_plain_number(std::string_view text, char mark, Value& value) {
-  const bool negative = text.starts_with('-');
+[[gnu::always_inline]] inline bool read_plain_number(std::string_view text, char mark, Value& value) {
+  const bool negative = text.size() > 1 && text.front() == '-';
   if (negative) [[unlikely]]
     text.remove_prefix(1);
   model::Decimal number;
@@ -55,6 +55,14 @@ bool read_plain_number(std::string_view text, char mark, Value& value) {
   return shortest.scale == 0;
 }
 
+// `unit` is 0 where the size tells it.
+bool read_plain_epoch(std::string_view text, model::Duration unit, model::Time& time) {
+  std::uint64_t count = 0;
+  return read_digits(text, count) && count < model::kForever &&
+         !__builtin_mul_overflow(static_cast<std::int64_t>(count), unit != 0 ? unit : epoch_unit(count),
+                                 &time);
+}
+
 char spelling_of(Choice mark) {
   if (mark == Choice::kDecimalPoint) return '.';
   return mark == Choice::kDecimalComma ? ',' : '\0';
@@ -77,7 +85,8 @@ ColumnReader::ColumnReader(const model::Schema& schema, std::size_t attribute, P
   }
 }
 
-void ColumnReader::read_each(std::span<const Cell> cells, std::span<Value> values, auto quick, auto careful) {
+[[gnu::flatten]] void ColumnReader::read_each(std::span<const Cell> cells, std::span<Value> values,
+                                              auto quick, auto careful) {
   const auto read_odd = [&](std::size_t row) __attribute__((noinline)) {
     const Cell cell = cells[row];
     Reading<Value> reading = Value();
@@ -124,15 +133,12 @@ void ColumnReader::read_times(std::span<const Cell> cells, Conventions& conventi
   const bool since_epoch = unit != 0 || digits.settled() == Choice::kEpoch;
   read_each(
       cells, values,
-      [=](Cell cell, Value& value) {
-        std::uint64_t count = 0;
+      [since_epoch, unit, &times = *times_](Cell cell, Value& value) {
         model::Time time = 0;
-        if (!since_epoch || !read_digits(cell.text(), count) ||
-            __builtin_mul_overflow(count, unit != 0 ? unit : epoch_unit(count), &time)) {
-          return false;
-        }
+        const bool good = since_epoch ? read_plain_epoch(cell.text(), unit, time)
+                                      : times.is_in_last_minute(cell.text(), time);
         value = Value::date_time(time);
-        return time != model::kForever;
+        return good;
       },
       [&](Cell cell, std::size_t row) -> Reading<Value> {
         const std::string_view text = model::trimmed(cell.text());

@@ -46,44 +46,48 @@ inline std::uint64_t value(std::uint64_t word) {
 }  // namespace digits
 
 // 1 to 19 digits.
-inline bool read_digits(std::string_view text, std::uint64_t& number) {
-  if (text.size() - 1 >= 19) return false;
-  const std::size_t head = (text.size() - 1) % 8 + 1;
-  std::uint64_t word = digits::load(text.data(), head);
-  std::uint64_t others = digits::others(word);
-  number = digits::value(word);
-  for (std::size_t at = head; at < text.size(); at += 8) {
-    word = digits::load(text.data() + at, 8);
+[[gnu::always_inline]] inline bool read_digits(std::string_view text, std::uint64_t& number) {
+  std::uint64_t others = 0;
+  const auto part = [&](std::size_t begin, std::size_t size) {
+    const std::uint64_t word = digits::load(text.data() + begin, size);
     others |= digits::others(word);
-    number = number * digits::kPowersOfTen[8] + digits::value(word);
+    return digits::value(word);
+  };
+  constexpr std::uint64_t kWord = digits::kPowersOfTen[8];
+  const std::size_t size = text.size();
+  if (size - 1 < 8) {
+    number = part(0, size);
+  } else if (size - 1 < 16) {
+    number = part(0, size - 8) * kWord + part(size - 8, 8);
+  } else if (size - 1 < 19) {
+    number = (part(0, size - 16) * kWord + part(size - 16, 8)) * kWord + part(size - 8, 8);
+  } else {
+    return false;
   }
   return others == 0;
 }
 
 // Up to 16 characters: digits, with at most one `mark` among the last eight and a digit after it.
-inline bool read_fixed_point(std::string_view text, char mark, model::Decimal& number) {
-  if (text.size() - 1 >= 16) return false;
-  const std::size_t head = text.size() > 8 ? text.size() - 8 : 0;
-  std::uint64_t tail = digits::load(text.data() + head, text.size() - head);
-  std::size_t tail_digits = 8;
-  number.scale = 0;
-  if (const std::uint64_t others = digits::others(tail); others != 0) {
-    const int place = std::countr_zero(others) / 8;
-    if (place == 7 || static_cast<char>((tail >> 8 * place) ^ '0') != mark) return false;
-    const std::uint64_t before = (std::uint64_t{1} << 8 * place) - 1;
-    tail = (tail & before) << 8 | (tail & ~before << 8);
-    if (digits::others(tail) != 0) return false;
-    number.scale = 7 - place;
-    tail_digits = 7;
+[[gnu::always_inline]] inline bool read_fixed_point(std::string_view text, char mark,
+                                                    model::Decimal& number) {
+  std::uint64_t head = 0;
+  if (text.size() - 1 >= 8) [[unlikely]] {
+    if (text.size() - 1 >= 16 || !read_digits({text.data(), text.size() - 8}, head)) return false;
+    text.remove_prefix(text.size() - 8);
   }
-  std::uint64_t units = digits::value(tail);
-  if (head != 0) {
-    const std::uint64_t word = digits::load(text.data(), head);
-    if (digits::others(word) != 0) return false;
-    units += digits::value(word) * digits::kPowersOfTen[tail_digits];
+  std::uint64_t tail = digits::load(text.data(), text.size());
+  const std::uint64_t others = digits::others(tail);
+  if (others == 0) {
+    number = {static_cast<std::int64_t>(head * digits::kPowersOfTen[8] + digits::value(tail)), 0};
+    return true;
   }
-  number.units = static_cast<std::int64_t>(units);
-  return true;
+  const unsigned place = std::countr_zero(others) / 8U;
+  if (place == 7 || static_cast<char>((tail >> 8 * place) ^ '0') != mark) return false;
+  const std::uint64_t before = (std::uint64_t{1} << 8 * place) - 1;
+  tail = (tail & before) << 8 | (tail & ~before << 8);
+  number = {static_cast<std::int64_t>(head * digits::kPowersOfTen[7] + digits::value(tail)),
+            static_cast<int>(7 - place)};
+  return digits::others(tail) == 0;
 }
 
 }  // namespace semcep::connectors

@@ -59,7 +59,11 @@ class TextDecoder final : public model::ByteReader {
   }
 
   void recognise() {
-    while ((raw_.size() < 2 || raw_ == "\xEF\xBB") && fetch()) {
+    const auto undecided = [this] {
+      return raw_.empty() || raw_ == "\xEF\xBB" ||
+             (raw_.size() == 1 && static_cast<signed char>(raw_[0]) <= 0);
+    };
+    while (undecided() && fetch()) {
     }
     const bool marked = raw_.starts_with("\xFF\xFE") || raw_.starts_with("\xFE\xFF");
     if (marked || (raw_.size() >= 2 && (raw_[0] == 0) != (raw_[1] == 0))) {

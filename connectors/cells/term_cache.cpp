@@ -1,15 +1,26 @@
 #include "connectors/cells/term_cache.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "connectors/cells/encoding.h"
 
 namespace semcep::connectors {
 
-void TermCache::refresh() {
-  if (std::exchange(epoch_, terms_.epoch()) == terms_.epoch()) return;
-  slots_.assign(kFewestSlots, {});
+void TermCache::reset(std::size_t slots) {
+  slots_.assign(slots, {});
+  mask_ = slots - 1;
   used_ = 0;
+}
+
+void TermCache::refresh() {
+  if (std::exchange(epoch_, terms_.epoch()) != terms_.epoch()) reset(kFewestSlots);
+}
+
+model::Value TermCache::find_long(std::string_view text) const {
+  return probe(std::hash<std::string_view>()(text), [&](const Slot& slot) {
+    return slot.size == text.size() && terms_.text(model::Value::interned(kind_, slot.id)) == text;
+  });
 }
 
 model::Value TermCache::add(std::string_view text) {
@@ -20,24 +31,24 @@ model::Value TermCache::add(std::string_view text) {
   if (!is_utf8(text)) return intern(as_utf8(text));
   const model::Value value = intern(text);
   if (2 * used_ >= slots_.size()) make_room();
-  place({key_of(text), static_cast<std::uint32_t>(text.size()), value.id()});
+  place({is_short(text) ? short_key(text) : std::hash<std::string_view>()(text),
+         static_cast<std::uint32_t>(text.size()), value.id()});
   return value;
 }
 
 void TermCache::place(const Slot& slot) {
   std::size_t at = home_of(slot.key);
-  while (slots_[at].size != Slot::kFree) at = (at + 1) & (slots_.size() - 1);
+  while (slots_[at].size != Slot::kFree) at = (at + 1) & mask_;
   slots_[at] = slot;
   ++used_;
 }
 
+// At its largest, it starts again.
 void TermCache::make_room() {
-  used_ = 0;
-  if (slots_.size() == kMostSlots) {
-    slots_.assign(kMostSlots, {});
-    return;
-  }
-  for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+  const std::vector<Slot> old = std::move(slots_);
+  reset(std::min(2 * old.size(), kMostSlots));
+  if (old.size() == kMostSlots) return;
+  for (const Slot& slot : old) {
     if (slot.size != Slot::kFree) place(slot);
   }
 }

@@ -1,6 +1,7 @@
 #include "connectors/cells/time_reader.h"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstring>
 
@@ -50,12 +51,15 @@ bool is_plain_number(std::string_view text) {
 
 // Moves `text` past the digits of a fraction of `unit`.
 Duration take_fraction(std::string_view& text, Duration unit) {
+  static constexpr std::array<Duration, 9> kWeights{100'000'000, 10'000'000, 1'000'000, 100'000, 10'000,
+                                                    1'000,       100,        10,        1};
   Duration billionths = 0;
-  for (Duration weight = kSecond / 10; !text.empty() && is_digit(text.front()); weight /= 10) {
-    billionths += weight * (text.front() - '0');
-    text.remove_prefix(1);
+  std::size_t place = 0;
+  for (; place < text.size() && is_digit(text[place]); ++place) {
+    if (place < kWeights.size()) billionths += kWeights[place] * (text[place] - '0');
   }
-  return billionths * unit / kSecond;
+  text.remove_prefix(place);
+  return unit == kSecond ? billionths : billionths * unit / kSecond;
 }
 
 // Moves `text` past `07` or `07.25`.
@@ -89,7 +93,7 @@ Reading<Time> TimeReader::read(std::string_view text, Convention& order, Convent
     const auto civil = read_formatted_time(text, pattern_);
     return civil ? to_time(*civil) : &kNotFormat;
   }
-  if (const auto time = in_last_minute(text)) return in_range(*time);
+
   if (is_plain_number(text)) return read_number(text, digits, row);
   if (unit_ != 0) return &kNotFormat;
   const auto civil = read_civil_time(text, order, row);
@@ -135,15 +139,16 @@ Reading<Time> TimeReader::to_time(const CivilTime& civil) {
   return in_range(Wide{local - offset.value} * kSecond + civil.nanosecond);
 }
 
-std::optional<Time> TimeReader::in_last_minute(std::string_view text) const {
+[[gnu::flatten]] bool TimeReader::is_in_last_minute(std::string_view text, Time& time) const {
   if (before_seconds_.empty() || text.size() < kSecondsAt ||
       std::memcmp(text.data(), before_seconds_.data(), kSecondsAt) != 0) {
-    return std::nullopt;
+    return false;
   }
   text.remove_prefix(kSecondsAt);
   const auto seconds = take_seconds(text);
-  if (!seconds || text != after_seconds_) return std::nullopt;
-  return model::shifted(minute_, *seconds);
+  if (!seconds || text != after_seconds_) return false;
+  time = model::shifted(minute_, *seconds);
+  return time != model::kForever;
 }
 
 void TimeReader::remember_minute(std::string_view text, const CivilTime& civil, Time time) {
@@ -151,7 +156,7 @@ void TimeReader::remember_minute(std::string_view text, const CivilTime& civil, 
     return;
   std::string_view rest = text.substr(kSecondsAt);
   const auto seconds = take_seconds(rest);
-  if (!seconds || rest.starts_with(',')) return;
+  if (!seconds || rest.starts_with(',') || time < model::kDawn + model::kMinute) return;
   before_seconds_ = text.substr(0, kSecondsAt);
   after_seconds_ = rest;
   minute_ = model::shifted(time, -*seconds);

@@ -30,17 +30,19 @@ class TimeReader {
   // `row` dates the evidence that it gives to the conventions.
   Reading<model::Time> read(std::string_view text, Convention& order, Convention& digits, std::size_t row);
 
+  // Reads an ISO time that differs from the last one only in its seconds, as most do.
+  bool is_in_last_minute(std::string_view text, model::Time& time) const;
+
  private:
   Reading<model::Time> read_number(std::string_view text, Convention& digits, std::size_t row);
   Reading<model::Time> to_time(const CivilTime& civil);
-  [[nodiscard]] std::optional<model::Time> in_last_minute(std::string_view text) const;
+
   void remember_minute(std::string_view text, const CivilTime& civil, model::Time time);
 
   std::string pattern_;
   model::Duration unit_ = 0;
   TimeZone zone_;
 
-  // Most ISO times differ from the one before only in their seconds.
   std::string before_seconds_;
   std::string after_seconds_;
   model::Time minute_ = 0;

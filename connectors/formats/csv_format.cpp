@@ -19,6 +19,11 @@ bool is_comment(std::string_view line, char separator) {
          !(one_word && (first.ends_with('!') || first.ends_with('?')));
 }
 
+// Neither empty nor quoted, and with nothing to trim.
+bool is_plain(const char* begin, const char* end) {
+  return begin<end&& static_cast<unsigned char>(*begin)> '"' && static_cast<unsigned char>(end[-1]) > ' ';
+}
+
 class CsvSplitter final : public RecordSplitter {
  public:
   explicit CsvSplitter(const CsvTable& table) : table_(table) {}
@@ -40,14 +45,10 @@ class CsvSplitter final : public RecordSplitter {
       const char* const begin = text + start[0];
       const char* end = text + start[1] - 1;
       start += stride;
-      if (begin < end && end[-1] == '\r') --end;
-      if (begin >= end) {
-        cell = {};
-      } else if (static_cast<unsigned char>(*begin) > '"' && static_cast<unsigned char>(end[-1]) > ' ')
-          [[likely]] {
+      if (is_plain(begin, end) || (begin < end && end[-1] == '\r' && is_plain(begin, --end))) [[likely]] {
         cell = Cell({begin, end});
       } else {
-        cell = unquoted({begin, end}, store_);
+        cell = begin < end ? unquoted({begin, end}, store_) : Cell();
       }
     }
     return cells_;
@@ -92,12 +93,15 @@ class CsvSplitter final : public RecordSplitter {
     records.extents.resize(rows);
     records.lines.resize(rows);
     const char line_end = table_.dialect.line_end;
+    const char* const text = text_.data();
+    Extent* const extents = records.extents.data();
+    std::uint64_t* const lines = records.lines.data();
     for (std::size_t row = 0; row < rows; ++row) {
       const Extent extent{starts[row * width], starts[(row + 1) * width] - 1};
       const bool may_be_blank = extent.end - extent.begin <= width;
-      if (text_[extent.end] != line_end || may_be_blank) return false;
-      records.extents[row] = extent;
-      records.lines[row] = row;
+      if (text[extent.end] != line_end || may_be_blank) return false;
+      extents[row] = extent;
+      lines[row] = row;
     }
     records.line_count = rows;
     starts_ = starts.data();

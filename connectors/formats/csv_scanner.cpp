@@ -44,11 +44,12 @@ struct Avx2Kernel {
 
 // Writes in rounds and so past the end, which is cheaper than a branch that cannot be predicted.
 std::uint32_t* write_positions(std::uint32_t* out, std::uint64_t bits, std::uint32_t base) {
-  constexpr int kRound = 12;
+  constexpr int kRound = 10;
+  constexpr std::uint64_t kNeverZero = 1ULL << 63;
   std::uint32_t* const end = out + std::popcount(bits);
   do {
-#pragma GCC unroll 12
-    for (int i = 0; i < kRound; ++i, bits &= bits - 1) *out++ = base + std::countr_zero(bits);
+#pragma GCC unroll 10
+    for (int i = 0; i < kRound; ++i, bits &= bits - 1) *out++ = base + __builtin_ctzll(bits | kNeverZero);
   } while (bits != 0);
   return end;
 }

@@ -43,7 +43,11 @@ struct Wanted {
 };
 
 bool is_same_key(std::string_view left, std::string_view right) {
-  return left.size() == right.size() && model::equal_ignoring_case(left, right);
+  if (left.size() != right.size()) return false;
+  for (std::size_t i = 0; i < left.size(); ++i) {
+    if (left[i] != right[i] && model::to_lower(left[i]) != model::to_lower(right[i])) return false;
+  }
+  return true;
 }
 
 std::string_view without_space_after(std::string_view token) {
@@ -51,12 +55,20 @@ std::string_view without_space_after(std::string_view token) {
   return token;
 }
 
+// A key without escapes, where it stands: it ends at the last quote before its value.
+std::string_view plain_key(json::field& field) {
+  const char* end = field.value().raw_json_token().data();
+  while (*--end != '"') {
+  }
+  return {field.key().raw(), end};
+}
+
 // Numbers keep their spelling, so that decimals and nanoseconds stay exact. Python writes NaN and Infinity.
-error_code read_cell(json::value& value, CellStore& store, Cell& cell) {
+error_code read_cell(json::value& value, bool may_have_escapes, CellStore& store, Cell& cell) {
   const std::string_view token = without_space_after(value.raw_json_token());
   if (token.starts_with('"')) {
     cell = Cell(token.substr(1, token.size() - 2));
-    if (std::ranges::find(token, '\\') == token.end()) return simdjson::SUCCESS;
+    if (!may_have_escapes || token.find('\\') == std::string_view::npos) return simdjson::SUCCESS;
     std::string_view text;
     const error_code error = value.get_string().get(text);
     cell = store.keep(text);
@@ -119,6 +131,7 @@ class JsonObjectReader::Walker {
     std::ranges::fill(distances_, 2 * kDeepestPath + 2);
     heartbeat_.reset();
     has_key_ = has_input_ = false;
+    has_escapes_ = record.find('\\') != std::string_view::npos;
     json::document document;
     json::object object;
     if (const auto error =
@@ -135,7 +148,11 @@ class JsonObjectReader::Walker {
       json::field field;
       std::string_view key;
       if (const auto error = std::move(member).get(field)) return error;
-      if (const auto error = field.unescaped_key().get(key)) return error;
+      if (!has_escapes_) {
+        key = plain_key(field);
+      } else if (const auto error = field.unescaped_key().get(key)) {
+        return error;
+      }
       if (key.starts_with(' ') || key.ends_with(' ')) key = model::trimmed(key);
       has_key_ = true;
       if (const auto error = read_member(key, field.value(), wanted, depth)) return error;
@@ -147,16 +164,16 @@ class JsonObjectReader::Walker {
     const bool is_heartbeat = depth == 0 && key == kHeartbeatKey;
     std::optional<Cell> cell;
     if (is_heartbeat) {
-      if (const auto error = read_cell(value, *store_, cell.emplace())) return error;
+      if (const auto error = read_cell(value, has_escapes_, *store_, cell.emplace())) return error;
       heartbeat_ = cell;
     }
     for (const Wanted::Leaf& leaf : wanted.leaves) {
       if (!is_same_key(leaf.key, key)) continue;
       if (!cell) {
-        if (const auto error = read_cell(value, *store_, cell.emplace())) return error;
+        if (const auto error = read_cell(value, has_escapes_, *store_, cell.emplace())) return error;
       }
       has_input_ |= !is_heartbeat;
-      const std::size_t distance = 2 * depth + (leaf.key == key ? 0 : 1);
+      const std::size_t distance = 2 * depth + (std::ranges::equal(leaf.key, key) ? 0 : 1);
       if (distance > distances_[leaf.input]) continue;
       distances_[leaf.input] = distance;
       cells_[leaf.input] = *cell;
@@ -180,6 +197,7 @@ class JsonObjectReader::Walker {
   CellStore* store_ = nullptr;
   std::vector<std::size_t> distances_;  // of each cell's key from the input's name: the exact spelling wins
   std::optional<Cell> heartbeat_;
+  bool has_escapes_ = false;
   bool has_key_ = false;
   bool has_input_ = false;
 };

@@ -23,6 +23,19 @@ char* write_decimal(char* out, model::Decimal number) {
                    std::fill_n(out, -whole, '0'));
 }
 
+// Most doubles are prices. Few digits that give the double back are its shortest spelling, and are found
+// quickly.
+char* write_double(char* out, double number) {
+  constexpr int kPlaces = 4;
+  constexpr double kScale = 1e4;
+  if (number != 0 && std::abs(number) < 1e10) {
+    const auto units = static_cast<std::int64_t>(number * kScale + std::copysign(0.5, number));
+    if (static_cast<double>(units) / kScale == number)
+      return write_decimal(out, model::Value::decimal({units, kPlaces}).as_decimal());
+  }
+  return fmt::format_to(out, FMT_COMPILE("{}"), number);
+}
+
 }  // namespace
 
 char* write_bare(char* out, model::Value value) {
@@ -31,7 +44,7 @@ char* write_bare(char* out, model::Value value) {
       return std::ranges::copy(std::string_view(value.as_boolean() ? "true" : "false"), out).out;
     case model::Kind::kInteger: return fmt::format_to(out, FMT_COMPILE("{}"), value.as_integer());
     case model::Kind::kDecimal: return write_decimal(out, value.as_decimal());
-    default: return fmt::format_to(out, FMT_COMPILE("{}"), value.as_double());
+    default: return write_double(out, value.as_double());
   }
 }
 

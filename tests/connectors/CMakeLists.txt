@@ -1,1 +1,5 @@
-semcep_tests(connectors semcep_connectors)
+find_package(BZip2 REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+semcep_tests(connectors semcep_connectors simdjson::simdjson BZip2::BZip2 ZLIB::ZLIB PkgConfig::zstd)
