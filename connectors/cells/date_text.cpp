@@ -223,36 +223,48 @@ bool take_formatted(Cursor& text, std::string_view format, CivilTime& time);
 
 constexpr std::string_view kDirectives = "YymdebBhaAHIMSfpzZFTRD%";
 
-// `rest` is what follows the directive in its format.
-bool take_directive(Cursor& text, char directive, std::string_view rest, CivilTime& time) {
+// With their fraction, unless the `rest` of the format goes on with a mark.
+bool take_seconds(Cursor& text, std::size_t fewest, std::string_view rest, CivilTime& time) {
+  if (!text.take_number(fewest, 2, time.second)) return false;
+  return rest.find_first_of(".,") == 0 || text.take_one_of(".,") == 0 || text.take_fraction(time.nanosecond);
+}
+
+bool starts_with_number(std::string_view format) {
+  return format.size() >= 2 && format[0] == '%' &&
+         std::string_view("YymdeHIMS").find(format[1]) != std::string_view::npos;
+}
+
+// For the directive whose `%` is at `at`.
+bool take_directive(Cursor& text, std::string_view format, std::size_t at, CivilTime& time) {
+  const std::string_view rest = format.substr(at + 2);
+  // Numbers that touch can be told apart only if they keep their leading zeros.
+  const std::size_t fewest =
+      starts_with_number(rest) || (at >= 2 && starts_with_number(format.substr(at - 2))) ? 2 : 1;
   int weekday = 0;
-  switch (directive) {
+  switch (format[at + 1]) {
     case 'Y': return text.take_number(4, 4, time.year);
     case 'y':
       if (!text.take_number(2, 2, time.year)) return false;
       time.year = full_year(time.year);
       return true;
-    case 'm': return text.take_number(1, 2, time.month);
+    case 'm': return text.take_number(fewest, 2, time.month);
     case 'd':
-    case 'e': return text.take_number(1, 2, time.day);
+    case 'e': return text.take_number(fewest, 2, time.day);
     case 'b':
     case 'B':
     case 'h': return text.take_name(kMonths, time.month);
     case 'a':
     case 'A': return text.take_name(kWeekdays, weekday);
     case 'H':
-    case 'I': return text.take_number(1, 2, time.hour);
-    case 'M': return text.take_number(1, 2, time.minute);
-    case 'S':
-      if (!text.take_number(1, 2, time.second)) return false;
-      return rest.find("%f") != std::string_view::npos || rest.starts_with('.') || rest.starts_with(',') ||
-             text.take_one_of(".,") == 0 || text.take_fraction(time.nanosecond);
+    case 'I': return text.take_number(fewest, 2, time.hour);
+    case 'M': return text.take_number(fewest, 2, time.minute);
+    case 'S': return take_seconds(text, fewest, rest, time);
     case 'f': return text.take_fraction(time.nanosecond);
     case 'p': return text.take_half_of_day(time.hour);
     case 'z':
     case 'Z': return text.take_offset(time.offset);
     case 'F': return take_formatted(text, "%Y-%m-%d", time);
-    case 'T': return take_formatted(text, "%H:%M:", time) && take_directive(text, 'S', rest, time);
+    case 'T': return take_formatted(text, "%H:%M:", time) && take_seconds(text, 1, rest, time);
     case 'R': return take_formatted(text, "%H:%M", time);
     case 'D': return take_formatted(text, "%m/%d/%y", time);
     default: return text.take_one_of("%") != 0;
@@ -264,8 +276,7 @@ bool take_formatted(Cursor& text, std::string_view format, CivilTime& time) {
     if (format[at] == ' ') {
       text.skip_spaces();
     } else if (format[at] == '%') {
-      ++at;
-      if (!take_directive(text, format[at], format.substr(at + 1), time)) return false;
+      if (!take_directive(text, format, at++, time)) return false;
     } else if (!text.take_word(format.substr(at, 1))) {
       return false;
     }

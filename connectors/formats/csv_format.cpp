@@ -156,7 +156,7 @@ class CsvSplitter final : public RecordSplitter {
     }
     const bool surplus =
         fields > table_.width && !is_blank(Extent{starts[table_.width], starts.back() - 1}.in(text_));
-    if (fields >= table_.least_width && !surplus) return {};
+    if (fields >= table_.least_width && fields <= table_.most_width && !surplus) return {};
     return fmt::format("the row has {}, but the {} has {}", model::counted(fields, "field"),
                        table_.header.empty() ? "first" : "header", table_.width);
   }

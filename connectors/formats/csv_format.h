@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,10 +12,11 @@ namespace semcep::connectors {
 
 struct CsvTable {
   CsvDialect dialect;
-  std::string header;                // as it was written; empty if there is none
-  std::size_t width = 1;             // the fields of the header, or of the first row
-  std::size_t least_width = 1;       // a row may lack the nameless columns at the end
-  std::vector<std::size_t> columns;  // for each input, counted from 0
+  std::string header;                 // as it was written; empty if there is none
+  std::size_t width = 1;              // the fields of the header, or of the first row
+  std::size_t least_width = 1;        // a row may lack the nameless columns at the end
+  std::size_t most_width = SIZE_MAX;  // or have empty fields after the last column
+  std::vector<std::size_t> columns;   // for each input, counted from 0
 };
 
 std::unique_ptr<Format> make_csv_format(CsvTable table);

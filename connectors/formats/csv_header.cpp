@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "connectors/cells/encoding.h"
+#include "connectors/cells/number_text.h"
 #include "connectors/formats/csv_format.h"
 #include "model/diagnostic.h"
 #include "model/text.h"
@@ -82,6 +83,7 @@ struct Guess {
   std::vector<Row> labels;         // rows of words that are neither the header nor data
   std::size_t inputs_found = 0;    // of those that have names, if any do
   std::size_t rows_following = 0;  // that have data
+  std::size_t first_width = 0;     // of the first of them
   std::size_t body = 0;
 };
 
@@ -116,7 +118,7 @@ class Detector {
         if (whole) break;
       }
     }
-    if (!best) return sample_.complete ? std::optional(empty_layout()) : std::nullopt;
+    if (!best) return sample_.complete ? std::optional(layout_without_rows()) : std::nullopt;
     if (best->inputs_found == wanted) {
       // More rows of the header may be on their way.
       return best->rows_following != 0 || exhausted ? std::optional(layout_of(*best)) : std::nullopt;
@@ -136,18 +138,42 @@ class Detector {
 
   [[nodiscard]] bool is_better(const Guess& guess, const Guess& best) const {
     if (guess.inputs_found != best.inputs_found) return guess.inputs_found > best.inputs_found;
+    if (guess.separator == ' ' && best.separator != ' ') return false;
     if (is_comment(guess.row) != is_comment(best.row)) return is_comment(best.row);
     if (guess.inputs_found != 0 && guess.row.extent.begin != best.row.extent.begin) {
       return guess.row.extent.begin < best.row.extent.begin;
     }
-    if (guess.separator == ' ') return false;
+
     return named_ != 0 ? guess.row.fields.size() > best.row.fields.size() : best.row.fields.size() == 1;
   }
 
-  // Only in a stream with a time can a row be known to be no event.
-  [[nodiscard]] bool is_label(const Row& row) const {
-    return schema_.time_attribute && !is_comment(row) &&
-           (std::ranges::none_of(row.fields, has_digit) || row.fields.front() == "Ticker");
+  [[nodiscard]] bool lacks_time(const Row& row) const {
+    return schema_.time_attribute && std::ranges::none_of(row.fields, has_digit);
+  }
+
+  // Units or translations: there are words where the time and another number should be.
+  [[nodiscard]] bool is_row_of_units(const Row& row, const Guess& guess) const {
+    const auto has_word_for_number = [&](const Input& input) {
+      const auto columns = columns_of(input, guess);
+      const model::AttributeType type = schema_.attributes[input.attribute].type;
+      return type != model::AttributeType::kString && type != model::AttributeType::kIri &&
+             type != model::AttributeType::kBoolean && !columns.empty() &&
+             !means_missing(row.fields[columns.front()]);
+    };
+    return lacks_time(row) && std::ranges::count_if(inputs_, has_word_for_number) >= 2;
+  }
+
+  // True if the row goes on with the header.
+  bool take_label(const Row& row, Guess& guess) const {
+    const auto& fields = row.fields;
+    if (!schema_.time_attribute || is_comment(row) || fields.size() != guess.row.fields.size()) return false;
+    const bool names_index = (!guess.labels.empty() || guess.row.fields.front().empty()) && lacks_time(row) &&
+                             std::none_of(fields.begin() + 1, fields.end(), is_filled);
+    if (!names_index && fields.front() != "Ticker" && !is_row_of_units(row, guess)) return false;
+    if (names_index) guess.index_name = fields.front();
+    guess.labels.push_back(row);
+    guess.body = row.extent.end;
+    return true;
   }
 
   [[nodiscard]] std::vector<std::size_t> columns_of(const Input& input, const Guess& guess) const {
@@ -164,15 +190,11 @@ class Detector {
     constexpr std::size_t kMostLabels = 3;
     Guess guess{.row = rows[at], .body = rows[at].extent.end};
     if (is_comment(guess.row) && is_above_header(rows, at)) return guess;
-    for (++at; at < rows.size() && guess.labels.size() < kMostLabels && is_label(rows[at]); ++at) {
-      const auto& fields = rows[at].fields;
-      if (fields.size() != guess.row.fields.size()) break;
-      if (fields.size() > 1 && std::none_of(fields.begin() + 1, fields.end(), is_filled))
-        guess.index_name = fields[0];
-      guess.labels.push_back(rows[at]);
-      guess.body = rows[at].extent.end;
-    }
-    guess.rows_following = rows.size() - at;
+    ++at;
+    while (at < rows.size() && guess.labels.size() < kMostLabels && take_label(rows[at], guess)) ++at;
+    const auto data = std::find_if_not(rows.begin() + at, rows.end(), is_comment);
+    guess.rows_following = rows.end() - data;
+    if (data != rows.end()) guess.first_width = data->fields.size();
     guess.inputs_found = std::ranges::count_if(inputs_, [&](const Input& input) {
       return input.column.number == 0 && !columns_of(input, guess).empty();
     });
@@ -189,7 +211,7 @@ class Detector {
 
   [[nodiscard]] Guess as_first_row(const std::vector<Row>& rows, std::size_t at) const {
     Guess guess{.row = rows[at], .rows_following = rows.size() - at, .body = rows[at].extent.begin};
-    if (is_comment(guess.row) || is_label(guess.row)) return guess;
+    if (is_comment(guess.row) || lacks_time(guess.row)) return guess;
     guess.inputs_found =
         std::ranges::count_if(inputs_, [&](const Input& input) { return !columns_of(input, guess).empty(); });
     if (guess.inputs_found != inputs_.size()) return guess;
@@ -232,6 +254,8 @@ class Detector {
   [[nodiscard]] CsvTable table_of(const Guess& guess) const {
     const auto& fields = guess.row.fields;
     CsvTable table{.dialect = {guess.separator, line_end_}, .width = fields.size()};
+    // An unquoted `1,234` in a row whose last cell is empty looks just like a comma at the row's end.
+    if (guess.separator == ',') table.most_width = std::max(table.width, guess.first_width);
     if (named_ != 0) table.header = model::trimmed(guess.row.extent.in(view_));
     table.least_width = fields.rend() - std::find_if(fields.rbegin(), fields.rend(), is_filled);
     for (const Input& input : inputs_) {
@@ -269,7 +293,11 @@ class Detector {
     return layout;
   }
 
-  [[nodiscard]] Layout empty_layout() const {
+  [[nodiscard]] Layout layout_without_rows() const {
+    if (const std::size_t quote = view_.find('"'); quote != kNone) {
+      throw model::DataError(
+          fmt::format("{}:{}: a quote opens here and is never closed", sample_.name, line_at(quote)));
+    }
     return {.format = make_csv_format({.columns = std::vector<std::size_t>(inputs_.size())}),
             .body = sample_.text.size(),
             .has_header = true,

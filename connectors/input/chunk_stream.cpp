@@ -32,9 +32,7 @@ class ChunkStream::Workers {
  public:
   Workers(std::size_t threads, std::function<std::unique_ptr<ChunkParser>()> make_parser)
       : make_parser_(std::move(make_parser)),
-        parsers_(threads <= 1
-                     ? 1
-                     : std::min<std::size_t>(threads, std::max(2, tbb::info::default_concurrency()))) {
+        parsers_(threads <= 1 ? 1 : std::min<std::size_t>(threads, tbb::info::default_concurrency())) {
     parsers_.front() = make_parser_();
     if (parsers_.size() > 1) arena_.emplace(static_cast<int>(parsers_.size()));
   }

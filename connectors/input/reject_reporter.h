@@ -26,6 +26,8 @@ class RejectReporter {
     if (!footer_.empty()) reject_footer();
   }
 
+  void notify(std::uint64_t line, const std::string& message) const;
+
   // `absent` are the keys that no record had.
   void finish(const std::vector<std::string>& absent);
 
@@ -34,7 +36,6 @@ class RejectReporter {
                                         std::string hint) const;
   void reject(const model::Reject& reject, bool fatal);
   void reject_footer();
-  void notify(std::uint64_t line, const std::string& message) const;
 
   std::string source_;
   const SourceOptions& options_;

@@ -56,6 +56,7 @@ class TextArrivals final : public Arrivals {
       return false;
     }
     row_ = interruption_ = 0;
+    if (chunk_->events.size() != 0 && !std::exchange(has_events_, true)) warn_of_day_numbers();
     for (std::size_t input = 0; input < present_.size(); ++input)
       present_[input] = present_[input] || chunk_->present[input];
     if (!schema_.time_attribute) {
@@ -63,6 +64,19 @@ class TextArrivals final : public Arrivals {
       std::ranges::fill(chunk_->events.times, std::max(now, newest_));
     }
     return true;
+  }
+
+  // A spreadsheet counts days, and 41786 is in 2014.
+  void warn_of_day_numbers() {
+    const Time first = chunk_->events.times.front();
+    if (!schema_.time_attribute || first < 20'000 * model::kSecond || first > 60'000 * model::kSecond ||
+        chunk_->conventions.digits_as_time(*schema_.time_attribute).settled() != Choice::kEpoch)
+      return;
+    reporter_.notify(chunk_->events.lines.front(),
+                     "warning: the time is read as seconds since 1970, which gives " +
+                         model::format_time(first) +
+                         "\nhint: if that is meant, add FORMAT \"s\"; if it is a spreadsheet's day number, "
+                         "save the column as dates");
   }
 
   [[nodiscard]] std::vector<std::string> absent_keys() {
@@ -144,6 +158,7 @@ class TextArrivals final : public Arrivals {
   Time newest_ = model::kDawn;
   Time last_heartbeat_ = model::kDawn;
   bool started_ = false;
+  bool has_events_ = false;
   bool finished_ = false;
 };
 

@@ -139,6 +139,8 @@ TEST_CASE("FORMAT and ZONE settle what the data cannot") {
   CHECK_THAT(times({"2014-11-02 01:30"}, "", "America/New_York"), Contains("happened twice"));
   CHECK_THAT(times({"2014-03-09 02:30"}, "", "America/New_York"), Contains("does not exist"));
   CHECK_THAT(times({"2014-04-03"}, "%d/%m/%Y"), Contains("does not fit"));
+  CHECK_THAT(times({"013000", "13000"}, "%H%M%S"),
+             StartsWith("1970-01-01T01:30:00Z ticks.csv:3: x: '13000' does not fit"));
   CHECK_THAT(times({"1"}, "%Q"), Contains("unknown directive '%Q'"));
   CHECK_THAT(times({"1"}, "dd/MM/yyyy"), Contains("no directive"));
   CHECK_THAT(times({"1"}, "", "America/NewYork"), Contains("did you mean \"America/New_York\""));

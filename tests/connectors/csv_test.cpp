@@ -116,8 +116,23 @@ TEST_CASE("a bad row ends the run after the events before it, or is skipped") {
               "11: the row has 2 fields, but the header has 4"});
 }
 
+TEST_CASE("a bad first row is no heading, and a split number no trailing comma") {
+  const std::string header = "time,symbol,price,volume\n";
+  CHECK_THAT(read_file(header + "soon,A,,\n").error, StartsWith("ticks.csv:2: time: 'soon'"));
+  CHECK_THAT(read_file(header + ",A,NA,NA\n").error, StartsWith("ticks.csv:2: time: the event has no time"));
+  CHECK_THAT(read_file(header + "1,A,999,\n2,A,1,234,\n").error,
+             StartsWith("ticks.csv:3: the row has 5 fields"));
+}
+
+TEST_CASE("a spreadsheet's day numbers get a warning") {
+  CHECK_THAT(read_file("time,symbol,price,volume\n41786.39,A,1,1\n").notes,
+             Contains("ticks.csv:2: warning") && Contains("day number"));
+}
+
 TEST_CASE("a stray quote never swallows rows in silence") {
   const std::string head = "time,symbol,price,volume,note\n1,A,1,1,\"open\n2,A,1,1,x\n";
+  CHECK(read_file("\"Title\ntime,symbol,price,volume\n").error ==
+        "ticks.csv:1: a quote opens here and is never closed");
   CHECK_THAT(read_file(head).error, StartsWith("ticks.csv:2: a quote opens here and is never closed"));
   CHECK_THAT(read_file(head + "3,A,1,1,\"again\n").error,
              StartsWith("ticks.csv:2: a quote opens here, and closes"));
