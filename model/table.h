@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -59,6 +60,12 @@ class Table {
   std::size_t width_ = 0;
   std::size_t rows_ = 0;
 };
+
+// Solutions that many events and runs refer to. Null stands for the one solution that binds nothing.
+using SharedTable = std::shared_ptr<const Table>;
+
+inline const Table kEmptySolution(0, 1);
+inline const Table& rows_of(const SharedTable& table) { return table ? *table : kEmptySolution; }
 
 inline std::uint64_t hash_of(std::span<const Value> values, std::uint64_t seed = 0) {
   for (const Value value : values) seed = value.hash(seed);

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <limits>
+
+namespace semcep::cep {
+
+// The memory that all statements together may hold.
+struct Budget {
+  std::size_t limit = std::numeric_limits<std::size_t>::max();
+  std::size_t used = 0;
+};
+
+struct OverBudget : std::exception {};
+
+// One statement's share of a Budget.
+class Account {
+ public:
+  explicit Account(Budget& budget) : budget_(&budget) {}
+
+  void charge(std::size_t bytes) {
+    used_ += bytes;
+    budget_->used += bytes;
+    if (budget_->used > budget_->limit) throw OverBudget();
+  }
+  void refund(std::size_t bytes) {
+    used_ -= bytes;
+    budget_->used -= bytes;
+  }
+  [[nodiscard]] std::size_t used() const { return used_; }
+
+ private:
+  Budget* budget_;
+  std::size_t used_ = 0;
+};
+
+}  // namespace semcep::cep

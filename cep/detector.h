@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "cep/budget.h"
+#include "model/batch.h"
+#include "model/result.h"
+#include "patterns/conditions.h"
+#include "sparql/evaluate.h"
+
+namespace semcep::cep {
+
+// Says that an event meets a step's own condition.
+struct Offer {
+  std::size_t step = 0;
+  const model::SharedTable* solutions = nullptr;  // null where the condition has no outputs
+};
+
+enum class Moment : std::uint8_t { kEvent, kDeadline };
+
+// Takes the rows of a statement in their order. A row is valid for the call alone.
+using Output = std::function<void(const model::ResultRow&, Moment)>;
+
+// Answers a look-up for one key, and never with null. It is for the rare conditions that read the knowledge
+// with values of several events, and so cannot be answered ahead. The look-up lives as long as the detector.
+using Resolver = std::function<model::SharedTable(const sparql::Lookup&, std::span<const model::Value>)>;
+
+// Finds the matches of one complex event. It is a pure machine for one thread: no I/O, and no clock but its
+// events'. Any call may throw OverBudget, after which it is fit only to be destroyed.
+class Detector {
+ public:
+  // It borrows all that is passed by reference.
+  Detector(const patterns::ComplexEvent& event, const patterns::Conditions& conditions,
+           model::TermTable& terms, Budget& budget, Resolver resolver, Output output);
+  Detector(Detector&& other) noexcept;
+  ~Detector();
+
+  // True if it must be pushed every event of its sources, even those that meet no step's condition.
+  [[nodiscard]] bool counts_events() const;
+
+  // Takes the next event, after passing the deadlines before it. `key` numbers its PARTITION BY attributes.
+  // `offers` are in the order of their steps.
+  void push(const model::EventBatch& batch, std::size_t row, std::span<const std::size_t> key,
+            std::span<const Offer> offers);
+  // Passes the deadlines before `clock`; with model::kForever, all.
+  void advance(model::Time clock);
+  // model::kForever if there is none.
+  [[nodiscard]] model::Time next_deadline() const;
+
+  // The matches that wait for their deadline, and that nothing has ruled out so far.
+  [[nodiscard]] std::size_t count_pending();
+  [[nodiscard]] std::size_t memory() const;
+  void mark(model::LiveTerms& live);
+
+ private:
+  class Implementation;
+  std::unique_ptr<Implementation> implementation_;
+};
+
+}  // namespace semcep::cep

@@ -1,0 +1,104 @@
+#include "cep/finisher.h"
+
+#include <algorithm>
+
+namespace semcep::cep {
+namespace {
+
+constexpr auto kDeadlineOf = [](const Ref<Match>& match) { return match->time; };
+
+bool reads_variables(const Machine& machine) {
+  const auto is_negated = [&](std::size_t step) { return machine.event.steps[step].negated; };
+  for (std::size_t step = 0; step < machine.event.steps.size(); ++step) {
+    if (is_negated(step) && !machine.conditions.steps[step].outputs.empty()) return true;
+  }
+  return !machine.conditions.reported.empty() ||
+         std::ranges::any_of(machine.filters, [&](const Filter& filter) {
+           return is_negated(filter.written->step) && !filter.formula.variables.empty();
+         });
+}
+
+}  // namespace
+
+Finisher::Finisher(const Machine& machine, Scope& scope, Solver& solver, Pool<Match>& matches, Output output)
+    : event_(machine.event),
+      solver_(solver),
+      matches_(matches),
+      variables_(reads_variables(machine) ? solver.columns() : sparql::Slots()),
+      negation_of_(event_.steps.size()),
+      reporter_(event_, scope, variables_, std::move(output)) {
+  for (std::size_t step = 0; step < event_.steps.size(); ++step) {
+    if (event_.steps[step].negated)
+      negation_of_[step] = &negations_.emplace_back(machine, scope, step, variables_);
+  }
+}
+
+void Finisher::complete(Ref<Node> path, const State& state) {
+  Ref<Match> match = matches_.take();
+  match->path = std::move(path);
+  if (!variables_.empty() || state.has_waiting_filter) {
+    solver_.solve(*match->path, std::nullopt, match->solutions);
+    if (match->solutions.empty()) return;
+  }
+  if (variables_.empty()) match->solutions = model::kEmptySolution;
+  if (!survives(*match, 0)) return;
+
+  const std::optional<model::Time> deadline = deadline_of(*match->path);
+  match->time = deadline.value_or(match->path->event->time);
+  if (deadline) {
+    pending_.push_back(std::move(match));
+    std::ranges::push_heap(pending_, std::greater(), kDeadlineOf);
+  } else {
+    moment_.push_back(std::move(match));
+  }
+}
+
+bool Finisher::survives(Match& match, Sequence seen) {
+  for (Negation& negation : negations_) {
+    negation.veto(match, seen);
+    if (match.solutions.empty()) return false;
+  }
+  return true;
+}
+
+bool Finisher::still_stands(Match& match) {
+  const Event& last = *match.path->event;
+  return last.sequence > last.partition->consumed && !match.solutions.empty() &&
+         survives(match, last.sequence);
+}
+
+std::optional<model::Time> Finisher::deadline_of(const Node& path) const {
+  if (event_.longest && event_.window) return model::shifted(first_event(path).time, event_.window->length);
+  std::optional<model::Time> latest;
+  for (const Negation& negation : negations_) latest = std::max(latest, negation.deadline(path));
+  return latest;
+}
+
+void Finisher::pass_deadline(Sequence latest) {
+  const model::Time deadline = next_deadline();
+  while (has_pending() && next_deadline() == deadline) {
+    std::ranges::pop_heap(pending_, std::greater(), kDeadlineOf);
+    if (still_stands(*pending_.back())) moment_.push_back(std::move(pending_.back()));
+    pending_.pop_back();
+  }
+  report(Moment::kDeadline, latest);
+}
+
+std::size_t Finisher::count_pending() {
+  return std::ranges::count_if(pending_, [&](const Ref<Match>& match) { return still_stands(*match); });
+}
+
+void Finisher::report(Moment moment, Sequence latest) {
+  if (!variables_.empty()) {
+    for (const Ref<Match>& match : moment_) solver_.add_repetitions(*match->path, match->solutions);
+  }
+  reporter_.report(moment_, moment, latest);
+}
+
+std::size_t Finisher::sweep(model::Time now) {
+  std::size_t remaining = 0;
+  for (Negation& negation : negations_) remaining += negation.sweep(now);
+  return remaining;
+}
+
+}  // namespace semcep::cep

@@ -1,0 +1,56 @@
+// What becomes of a path that completes the pattern: its solutions, its NOTs and its deadline.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "cep/negation.h"
+#include "cep/reporter.h"
+#include "cep/solver.h"
+
+namespace semcep::cep {
+
+class Finisher {
+ public:
+  Finisher(const Machine& machine, Scope& scope, Solver& solver, Pool<Match>& matches, Output output);
+
+  // `node` is a negated step's event, with no parent.
+  void remember(const Ref<Node>& node) { negation_of_[node->step]->remember(node); }
+
+  // `path` has no alternatives, and ends with the latest event.
+  void complete(Ref<Node> path, const State& state);
+  void end_moment(Sequence latest) {
+    if (!moment_.empty()) report(Moment::kEvent, latest);
+  }
+
+  [[nodiscard]] model::Time next_deadline() const {
+    return pending_.empty() ? model::kForever : pending_.front()->time;
+  }
+  // Reports the matches whose deadline is the next.
+  void pass_deadline(Sequence latest);
+  [[nodiscard]] bool has_pending() const { return !pending_.empty(); }
+  // Those that no event has ruled out so far.
+  std::size_t count_pending();
+
+  // Returns how many negated events remain.
+  std::size_t sweep(model::Time now);
+  void mark(model::LiveTerms& live) const { reporter_.mark(live); }
+
+ private:
+  bool survives(Match& match, Sequence seen);
+  bool still_stands(Match& match);
+  [[nodiscard]] std::optional<model::Time> deadline_of(const Node& path) const;
+  void report(Moment moment, Sequence latest);
+
+  const patterns::ComplexEvent& event_;
+  Solver& solver_;
+  Pool<Match>& matches_;
+  sparql::Slots variables_;  // none where neither a NOT nor a clause reads any
+  std::deque<Negation> negations_;
+  std::vector<Negation*> negation_of_;  // by step
+  Reporter reporter_;
+  std::vector<Ref<Match>> moment_;
+  std::vector<Ref<Match>> pending_;  // a heap by deadline
+};
+
+}  // namespace semcep::cep

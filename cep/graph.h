@@ -1,0 +1,131 @@
+// The match graph. A node is one event taken by one step, and points to the nodes before it, so that runs
+// with a common start share it. Under ALL, runs with the same future are chained as alternatives and extended
+// as one; a path from a node back to a first one is then a match.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "cep/pool.h"
+#include "model/table.h"
+#include "patterns/automaton.h"
+
+namespace semcep::cep {
+
+// Counts a statement's events from 1, in their order.
+using Sequence = std::uint64_t;
+
+// It exists only while one of its events is held; its count of events means nothing beyond that.
+struct Partition : Pooled<Partition> {
+  struct KeptMatch {
+    model::Time end = 0;
+    std::vector<Sequence> events;
+  };
+
+  std::vector<model::Value> key;
+  std::uint64_t hash = 0;
+  std::int64_t events = 0;
+  Sequence consumed = 0;           // runs and matches that end here or earlier are dropped
+  std::vector<KeptMatch> longest;  // those that may still outdo a pending match
+
+  void clear() { longest.clear(); }
+};
+
+struct Event : Pooled<Event> {
+  model::Time time = 0;
+  Sequence sequence = 0;
+  std::int64_t ordinal = 0;  // in its partition
+  std::int64_t place = 0;    // in the unit of the outer window: its time or its ordinal
+  Ref<Partition> partition;
+  std::vector<model::Value> attributes;
+
+  void clear() { partition = {}; }
+};
+
+struct Node : Pooled<Node> {
+  Ref<Event> event;
+  model::SharedTable solutions;  // of the step's own block
+  std::uint32_t step = 0;
+  std::uint32_t length = 0;      // of the path that ends here
+  Ref<Node> parent;              // with its alternatives
+  const Node* opener = nullptr;  // the first of the step's unbroken repetitions that end here
+  Ref<Node> alternative;
+  std::int64_t start = 0;       // the latest place at which a path to this node starts
+  std::int64_t best_start = 0;  // the same over its alternatives too
+
+  void clear() {
+    event = {};
+    solutions = {};
+    parent = {};
+    alternative = {};
+  }
+};
+
+// A node that waits for more events.
+struct Run : Pooled<Run> {
+  Ref<Node> head;
+  model::SharedTable solutions;  // cut down to the variables that later steps read
+  std::size_t state = 0;
+  std::uint64_t look = 0;    // the latest look into an index that met it
+  Sequence extended_by = 0;  // the latest event to do so
+
+  void clear() {
+    head = {};
+    solutions = {};
+    extended_by = 0;
+  }
+};
+
+// A path without alternatives that completes the pattern.
+struct Match : Pooled<Match> {
+  Ref<Node> path;
+  model::Table solutions;
+  model::Time time = 0;  // of its last event, or its deadline
+
+  void clear() { path = {}; }
+};
+
+inline Ref<Node> make_node(Pool<Node>& pool, const Ref<Node>& parent, const Ref<Event>& event,
+                           std::size_t step, const model::SharedTable& solutions) {
+  Ref<Node> node = pool.take();
+  node->event = event;
+  node->solutions = solutions;
+  node->step = static_cast<std::uint32_t>(step);
+  node->length = parent ? parent->length + 1 : 1;
+  node->parent = parent;
+  node->opener = parent && parent->step == step ? parent->opener : node.get();
+  node->start = node->best_start = parent ? parent->best_start : event->place;
+  return node;
+}
+
+// The nearest node before the step's unbroken repetitions.
+inline const Node* previous_stretch(const Node* node) { return node->opener->parent.get(); }
+
+inline const Node* latest_of(const Node* path, std::size_t step) {
+  while (path != nullptr && path->step != step) path = previous_stretch(path);
+  return path;
+}
+
+const Event& first_event(const Node& path);
+
+// The nodes of a path, first to last; with `step`, those of that step alone.
+void list_nodes(const Node& path, std::vector<const Node*>& nodes);
+void list_nodes(const Node& path, std::size_t step, std::vector<const Node*>& nodes);
+
+// The first and last event that a path gives to some steps; both null if it gives them none.
+struct Extent {
+  const Event* first = nullptr;
+  const Event* last = nullptr;
+
+  explicit operator bool() const { return first != nullptr; }
+};
+Extent extent_of(const Node& path, patterns::StepRange steps);
+
+// Appends a copy without alternatives of each path to `last` that starts at `earliest` or later.
+void unfold(const Node& last, std::int64_t earliest, std::vector<const Node*>& trail,
+            std::vector<Ref<Node>>& paths);
+
+// Drops the alternatives that all start before `earliest`, and returns how many remain.
+std::size_t trim_alternatives(Node& head, std::int64_t earliest);
+
+}  // namespace semcep::cep

@@ -1,0 +1,44 @@
+#include "cep/partitions.h"
+
+#include <algorithm>
+
+#include "cep/join_key.h"
+#include "sparql/operators.h"
+
+namespace semcep::cep {
+
+using model::Value;
+
+bool are_equal(std::span<const Value> left, std::span<const Value> right, const model::TermTable& terms) {
+  return std::ranges::equal(left, right, [&](Value one, Value other) {
+    return one == other ||
+           sparql::compare(sparql::Function::kEqual, one, other, terms) == Value::boolean(true);
+  });
+}
+
+Partitions::Partitions(Pool<Partition>& pool, const model::TermTable& terms)
+    : pool_(pool), terms_(terms), whole_(pool.take()), partitions_(0, Hash(), Equal{&terms}) {}
+
+Partition* Partitions::find_keyed(std::span<const Value> key) {
+  Probe probe{key};
+  for (const Value value : key) {
+    if (!value.is_bound()) return nullptr;
+    probe.hash = model::mix(probe.hash, hash_for_equality(value, terms_));
+  }
+  if (const auto known = partitions_.find(probe); known != partitions_.end()) return known->get();
+
+  const Ref<Partition> partition = pool_.take();
+  partition->key.assign(key.begin(), key.end());
+  partition->hash = probe.hash;
+  partition->events = 0;
+  partition->consumed = 0;
+  partitions_.insert(partition);
+  return partition.get();
+}
+
+void Partitions::sweep() {
+  boost::unordered::erase_if(partitions_,
+                             [](const Ref<Partition>& partition) { return partition->references == 1; });
+}
+
+}  // namespace semcep::cep
