@@ -1,7 +1,1 @@
-set(folders rdf sparql patterns kb planner enrichment cep connectors)
-foreach(folder ${folders})
-  if(NOT TARGET semcep_${folder})
-    add_library(semcep_${folder} INTERFACE)
-  endif()
-endforeach()
-semcep_folder(engine USES ${folders})
+semcep_folder(engine USES rdf sparql patterns kb planner enrichment cep connectors)

@@ -1,15 +1,12 @@
 #include "engine/check.h"
 
+#include "engine/named_source.h"
 #include "patterns/compile.h"
 
 namespace semcep::engine {
 
 CheckReport check(const CheckOptions& options) {
-  patterns::CompileOptions compile_options{.params = options.params};
-  for (const std::string& source : options.knowledge) {
-    const auto equals = source.find('=');
-    if (equals != std::string::npos) compile_options.knowledge_names.push_back(source.substr(0, equals));
-  }
+  const patterns::CompileOptions compile_options{options.params, names_in(options.knowledge)};
   model::TermTable terms;
   const patterns::Compilation compilation = patterns::compile_file(options.program, compile_options, terms);
 

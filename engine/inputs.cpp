@@ -1,0 +1,76 @@
+#include "engine/inputs.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "engine/named_source.h"
+#include "model/text.h"
+
+namespace semcep::engine {
+namespace {
+
+constexpr double kBytesOfEvent = 40;
+
+bool takes_input(const patterns::Stream& stream) { return !stream.producer && !stream.every; }
+
+std::size_t stream_for(const NamedSource& source, const patterns::Program& program) {
+  std::vector<std::string> names;
+  std::optional<std::size_t> found;
+  for (std::size_t stream = 0; stream < program.streams.size(); ++stream) {
+    if (!takes_input(program.streams[stream])) continue;
+    names.push_back(program.streams[stream].schema.name);
+    if (source.name.empty() || source.name == names.back()) found = stream;
+  }
+  if (names.empty()) throw model::UsageError("--input: the program has no stream that reads an input");
+  if (source.name.empty() && names.size() > 1) {
+    throw model::UsageError(fmt::format("--input {} names no stream, and the program has several: {}",
+                                        source.location, fmt::join(names, ", ")),
+                            fmt::format("write --input {}={}", names.front(), source.location));
+  }
+  if (!found) {
+    throw model::UsageError(fmt::format("--input: the program has no stream '{}' that reads an input",
+                                        model::printable(source.name)),
+                            hint_for_name(source.name, names, "its streams"));
+  }
+  return *found;
+}
+
+}  // namespace
+
+std::vector<std::vector<std::string>> assign_inputs(const Job& job,
+                                                    const std::vector<std::string>& arguments) {
+  std::vector<std::vector<std::string>> inputs(job.program.streams.size());
+  std::size_t from_standard_input = 0;
+  for (const std::string& argument : arguments) {
+    const NamedSource source = split_name(argument);
+    if (source.location.empty()) throw model::UsageError(fmt::format("--input '{}' names no file", argument));
+    if (source.location == "-" && ++from_standard_input > 1)
+      throw model::UsageError("--input: standard input can be read only once");
+    inputs[stream_for(source, job.program)].push_back(source.location);
+  }
+  for (const planner::Test& test : job.demand.tests) {
+    const patterns::Stream& stream = job.program.streams[test.stream];
+    if (!takes_input(stream) || !inputs[test.stream].empty()) continue;
+    throw model::UsageError(
+        fmt::format("the stream '{}' has no input", stream.schema.name),
+        fmt::format("add --input {0}=FILE, or --input {0}=- for standard input", stream.schema.name));
+  }
+  if (arguments.empty())
+    throw model::UsageError("there is no input to move the clock", "declare a STREAM, and add --input FILE");
+  return inputs;
+}
+
+std::optional<double> expected_events(const std::vector<std::string>& locations) {
+  if (locations.empty()) return std::nullopt;
+  double bytes = 0;
+  for (const std::string& location : locations) {
+    std::error_code is_no_file;
+    bytes += static_cast<double>(std::filesystem::file_size(location, is_no_file));
+    if (is_no_file) return std::nullopt;
+  }
+  return bytes / kBytesOfEvent;
+}
+
+}  // namespace semcep::engine

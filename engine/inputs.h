@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/job.h"
+
+namespace semcep::engine {
+
+// For each stream, the files that --input gives it. Throws model::UsageError where they do not fit the
+// program.
+std::vector<std::vector<std::string>> assign_inputs(const Job& job,
+                                                    const std::vector<std::string>& arguments);
+
+// A guess from the files' sizes, good to a small factor; none for a pipe.
+std::optional<double> expected_events(const std::vector<std::string>& locations);
+
+}  // namespace semcep::engine

@@ -1,0 +1,118 @@
+#include "engine/job.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "engine/named_source.h"
+#include "model/text.h"
+#include "patterns/compile.h"
+
+namespace semcep::engine {
+namespace {
+
+using patterns::Program;
+
+Program compile(const RunOptions& options, model::TermTable& terms) {
+  patterns::Compilation compilation =
+      patterns::compile_file(options.program, {options.params, names_in(options.knowledge)}, terms);
+  if (compilation.has_errors()) throw model::ProgramError(compilation.render_diagnostics());
+  if (!compilation.diagnostics.empty() && options.notify) options.notify(compilation.render_diagnostics());
+  return std::move(compilation.program);
+}
+
+std::vector<std::size_t> choose_emitted(const Program& program, const RunOptions& options) {
+  std::vector<std::string> names;
+  std::vector<std::size_t> emitted;
+  for (const patterns::ComplexEvent& event : program.complex_events) {
+    if (options.emit.empty() || std::ranges::count(options.emit, event.name) > 0)
+      emitted.push_back(names.size());
+    names.push_back(event.name);
+  }
+  for (const std::string& name : options.emit) {
+    if (std::ranges::count(names, name) > 0) continue;
+    if (std::ranges::count(program.logical_events, name, &patterns::LogicalEvent::name) > 0) {
+      throw model::UsageError(
+          fmt::format("--emit: '{}' is a logical event, and only complex events are reported", name),
+          fmt::format("add a statement such as: EVENT Seen {{ MATCH {} }}", name));
+    }
+    throw model::UsageError(
+        fmt::format("--emit: the program has no complex event '{}'", model::printable(name)),
+        hint_for_name(name, names, "its complex events"));
+  }
+  if (emitted.empty()) {
+    throw model::UsageError(
+        fmt::format("{}: the program has no complex event, so there is nothing to detect", options.program),
+        "add a statement such as: EVENT Name { MATCH ... }");
+  }
+  return emitted;
+}
+
+std::vector<std::size_t> with_their_sources(const Program& program, const std::vector<std::size_t>& emitted) {
+  std::vector<bool> is_needed(program.complex_events.size());
+  for (const std::size_t event : emitted) is_needed[event] = true;
+  std::vector<std::size_t> needed;
+  for (std::size_t event = is_needed.size(); event-- > 0;) {
+    if (!is_needed[event]) continue;
+    needed.push_back(event);
+    for (const patterns::Step& step : program.complex_events[event].steps) {
+      if (const auto producer = program.streams[step.source.stream].producer) is_needed[*producer] = true;
+    }
+  }
+  std::ranges::reverse(needed);
+  return needed;
+}
+
+// What --kb gives replaces the program's sources of the same name, and takes over their REFRESH.
+std::vector<kb::SourceLocation> choose_knowledge(const Program& program,
+                                                 const std::vector<std::string>& arguments) {
+  std::vector<kb::SourceLocation> given;
+  for (const std::string& argument : arguments) {
+    auto [name, location] = split_name(argument);
+    const auto replaced = std::ranges::find(program.knowledge, name, &patterns::KnowledgeSource::name);
+    given.push_back({std::move(name), std::move(location),
+                     replaced == program.knowledge.end() ? std::nullopt : replaced->refresh});
+  }
+  std::vector<kb::SourceLocation> sources = given;
+  for (const patterns::KnowledgeSource& source : program.knowledge) {
+    if (std::ranges::count(given, source.name, &kb::SourceLocation::name) == 0)
+      sources.push_back({source.name, source.location, source.refresh});
+  }
+  return sources;
+}
+
+void require_default_graph(const planner::Demand& demand, const std::vector<kb::SourceLocation>& knowledge) {
+  if (std::ranges::count(knowledge, "", &kb::SourceLocation::name) > 0) return;
+  for (const planner::Group& group : demand.groups) {
+    for (const planner::Block& block : group.blocks) {
+      if (block.subgraphs.empty()) continue;
+      throw model::UsageError(fmt::format("{} reads the knowledge, but there is none", block.users.front()),
+                              "give it with --kb FILE, or with KNOWLEDGE \"file\" in the program");
+    }
+  }
+}
+
+}  // namespace
+
+Job::Job(const RunOptions& options)
+    : program(compile(options, terms)),
+      emitted(choose_emitted(program, options)),
+      demand(planner::demand_of(program, with_their_sources(program, emitted), terms)),
+      knowledge(choose_knowledge(program, options.knowledge)) {
+  require_default_graph(demand, knowledge);
+}
+
+std::vector<model::ResultSchema> Job::schemas() const {
+  std::vector<model::ResultSchema> schemas;
+  schemas.reserve(emitted.size());
+  for (const std::size_t event : emitted) schemas.push_back(program.complex_events[event].result);
+  return schemas;
+}
+
+std::string hint_for_name(const std::string& name, const std::vector<std::string>& known,
+                          std::string_view what) {
+  if (const auto near = model::closest_name(name, known)) return fmt::format("did you mean '{}'?", *near);
+  return known.empty() ? "" : model::printable(fmt::format("{} are {}", what, fmt::join(known, ", ")), 400);
+}
+
+}  // namespace semcep::engine

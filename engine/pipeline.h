@@ -1,0 +1,65 @@
+// Runs the statements of a program on rounds of events. Each statement takes a whole round in turn, and its
+// matches are events of the same round for the later ones.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "engine/stage.h"
+
+namespace semcep::engine {
+
+class Pipeline {
+ public:
+  // `emitted` numbers the complex events that go to the sink, in the order of its schemas.
+  Pipeline(const patterns::Program& program, const planner::Demand& demand,
+           const std::vector<std::size_t>& emitted, enrichment::Enricher& enricher, model::TermTable& terms,
+           model::ResultSink& sink, std::size_t max_memory);
+
+  // A round with the right batches, for a Merger to fill.
+  [[nodiscard]] Round& round() { return round_; }
+  void run_round();
+  // Moves the clock on until nothing is pending.
+  void close_windows();
+
+  [[nodiscard]] std::uint64_t events() const { return events_; }
+  [[nodiscard]] const std::vector<std::uint64_t>& matches() const { return matches_; }  // by schema
+  [[nodiscard]] std::uint64_t count_pending();
+  void mark(model::LiveTerms& live);
+
+ private:
+  struct Statement {
+    const patterns::ComplexEvent* event = nullptr;
+    std::optional<std::size_t> schema;
+  };
+  struct Held {
+    Position position;
+    std::size_t schema = 0;
+    model::Time start = 0;
+    std::size_t first_cell = 0;
+    std::size_t cells = 0;
+  };
+
+  void take(const Statement& statement, const model::ResultRow& row, Position position);
+  void derive(const patterns::ComplexEvent& event, const model::ResultRow& row, Position position);
+  void run_stages();
+  void write_held();
+  [[noreturn]] void fail_for_memory();
+
+  const patterns::Program& program_;
+  enrichment::Enricher& enricher_;
+  model::ResultSink& sink_;
+  cep::Budget budget_;
+  std::vector<Statement> statements_;
+  std::deque<Stage> stages_;
+
+  Round round_;
+  Stage::Positions positions_;
+  // Where several statements are emitted, their rows are held to the end of the round, to be put in order.
+  std::vector<Held> held_;
+  std::vector<model::Value> held_cells_;
+  std::uint64_t events_ = 0;
+  std::vector<std::uint64_t> matches_;
+};
+
+}  // namespace semcep::engine

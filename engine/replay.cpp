@@ -1,0 +1,102 @@
+#include "engine/replay.h"
+
+#include <numeric>
+
+#include "engine/inputs.h"
+#include "engine/memory.h"
+#include "engine/pace.h"
+
+namespace semcep::engine {
+namespace {
+
+enrichment::Options enrichment_options(const RunOptions& options,
+                                       const std::vector<std::vector<std::string>>& inputs) {
+  enrichment::Options chosen{.cache_size = options.cache_size};
+  for (const std::vector<std::string>& locations : inputs)
+    chosen.expected_events.push_back(expected_events(locations));
+  return chosen;
+}
+
+}  // namespace
+
+Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
+               kb::Knowledge& knowledge, model::ResultSink& sink)
+    : job_(job),
+      options_(options),
+      knowledge_(knowledge),
+      sink_(sink),
+      enricher_(job.program, job.demand, enrichment_options(options, inputs), knowledge, job.terms),
+      pipeline_(job.program, job.demand, job.emitted, enricher_, job.terms, sink,
+                options.max_memory.value_or(default_max_memory())),
+      merger_(job.program, options.batch_size) {
+  job.terms.pin_all();
+  live_terms_memory_ = job.terms.memory();
+  if (!options.rejects.empty()) reject_log_.emplace(options.rejects);
+  for (std::size_t stream = 0; stream < inputs.size(); ++stream) {
+    if (job.program.streams[stream].every) merger_.add_ticker(stream);
+    if (!inputs[stream].empty()) open(stream, inputs[stream]);
+  }
+}
+
+void Replay::open(std::size_t stream, const std::vector<std::string>& locations) {
+  connectors::SourceOptions options{.locations = locations,
+                                    .max_delay = options_.max_delay,
+                                    .skip_rejects = options_.skip_rejects,
+                                    .threads = options_.threads,
+                                    .batch_size = options_.batch_size,
+                                    .notify = options_.notify,
+                                    .before_waiting = [this] { flush(); }};
+  options.on_reject = [this](const model::Reject& reject) {
+    ++rejected_;
+    if (reject_log_) reject_log_->write(reject);
+  };
+  merger_.add_source(
+      stream, connectors::open_source(job_.program.streams[stream].schema, std::move(options), job_.terms));
+}
+
+void Replay::run() {
+  Pace pace(options_.speed);
+  for (std::optional<model::Time> next; !is_stopped() && (next = merger_.next_time());) {
+    merger_.take(pipeline_.round(), options_.speed > 0 ? pace.wait_for(*next) : model::kForever);
+    pipeline_.run_round();
+    if (options_.speed > 0) flush();
+    reclaim_terms();
+  }
+  if (options_.close_windows && !is_stopped()) pipeline_.close_windows();
+  pending_ = pipeline_.count_pending();
+  flush();
+}
+
+void Replay::flush() {
+  sink_.flush();
+  if (reject_log_) reject_log_->flush();
+}
+
+// Marking costs as much as there are live terms, so it waits for a share of that to be added.
+void Replay::reclaim_terms() {
+  if (job_.terms.memory() < live_terms_memory_ + std::max(options_.reclaim_after, live_terms_memory_ / 4))
+    return;
+  model::LiveTerms live;
+  merger_.mark(live);
+  pipeline_.mark(live);
+  job_.terms.reclaim(live);
+  live_terms_memory_ = job_.terms.memory();
+}
+
+void Replay::count(RunStats& stats) {
+  stats.events = pipeline_.events();
+  stats.matches = std::reduce(pipeline_.matches().begin(), pipeline_.matches().end());
+  stats.pending = pending_;
+  stats.rejected = rejected_;
+  const kb::Traffic traffic = knowledge_.traffic();
+  stats.kb_requests = traffic.requests;
+  stats.kb_rows = traffic.rows;
+  stats.kb_bytes = traffic.bytes;
+  stats.matches_by_event.clear();
+  for (std::size_t schema = 0; schema < job_.emitted.size(); ++schema) {
+    stats.matches_by_event.emplace_back(job_.program.complex_events[job_.emitted[schema]].name,
+                                        pipeline_.matches()[schema]);
+  }
+}
+
+}  // namespace semcep::engine

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "connectors/sink.h"
+#include "engine/job.h"
+#include "engine/pipeline.h"
+
+namespace semcep::engine {
+
+// One pass of a job over its inputs. It borrows all that is passed by reference.
+class Replay {
+ public:
+  // `inputs` are by stream, as assign_inputs gives them.
+  Replay(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
+         kb::Knowledge& knowledge, model::ResultSink& sink);
+
+  // Throws model::Error; the matches found until then have gone to the sink.
+  void run();
+  // Leaves the seconds as they are.
+  void count(RunStats& stats);
+  [[nodiscard]] const enrichment::Enricher& enricher() const { return enricher_; }
+
+ private:
+  void open(std::size_t stream, const std::vector<std::string>& locations);
+  void flush();
+  [[nodiscard]] bool is_stopped() const { return options_.stop != nullptr && *options_.stop; }
+  void reclaim_terms();
+
+  Job& job_;
+  const RunOptions& options_;
+  kb::Knowledge& knowledge_;
+  model::ResultSink& sink_;
+  std::optional<connectors::RejectLog> reject_log_;
+  enrichment::Enricher enricher_;
+  Pipeline pipeline_;
+  Merger merger_;
+  std::uint64_t rejected_ = 0;
+  std::uint64_t pending_ = 0;
+  std::size_t live_terms_memory_ = 0;
+};
+
+}  // namespace semcep::engine

@@ -1,0 +1,58 @@
+#include "engine/run.h"
+
+#include <chrono>
+
+#include "engine/inputs.h"
+#include "engine/replay.h"
+
+namespace semcep::engine {
+namespace {
+
+using connectors::OutputFormat;
+
+std::optional<OutputFormat> format_named(const std::string& name) {
+  if (name.empty()) return std::nullopt;
+  if (name == "jsonl") return OutputFormat::kJsonLines;
+  if (name == "csv") return OutputFormat::kCsv;
+  if (name == "table") return OutputFormat::kTable;
+  throw model::UsageError("there is no output format '" + name + "'", "choose jsonl, csv or table");
+}
+
+// After a failure, which is the one to report even if the output fails too.
+void save_what_was_found(model::ResultSink& sink) {
+  try {
+    sink.finish();
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
+}  // namespace
+
+void run(const RunOptions& options, RunStats& stats) {
+  const auto started = std::chrono::steady_clock::now();
+  Job job(options);
+  const std::vector<std::vector<std::string>> inputs = assign_inputs(job, options.inputs);
+  kb::Knowledge knowledge(job.knowledge, job.terms, {.notify = options.notify});
+  const auto sink =
+      connectors::open_sink(job.schemas(), {options.output, format_named(options.format)}, job.terms);
+  Replay replay(job, options, inputs, knowledge, *sink);
+
+  const auto count = [&] {
+    replay.count(stats);
+    stats.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+  };
+  try {
+    replay.run();
+    sink->finish();
+  } catch (const connectors::OutputClosed&) {
+    // Whoever read the matches has seen enough.
+  } catch (...) {
+    save_what_was_found(*sink);
+    count();
+    throw;
+  }
+  count();
+}
+
+}  // namespace semcep::engine

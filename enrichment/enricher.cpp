@@ -1,0 +1,219 @@
+#include "enrichment/enricher.h"
+
+#include <deque>
+#include <map>
+
+#include "enrichment/computed_column.h"
+#include "enrichment/group_enricher.h"
+#include "enrichment/test_filters.h"
+
+namespace semcep::enrichment {
+namespace {
+
+using model::Value;
+
+// Both are in the order of their rows.
+void keep_common(Selection& selection, const Selection& other, bool are_kept) {
+  auto next = other.begin();
+  std::erase_if(selection, [&](const Selected& selected) {
+    while (next != other.end() && next->row < selected.row) ++next;
+    return (next != other.end() && next->row == selected.row) != are_kept;
+  });
+}
+
+bool reads_column(const planner::Demand& demand, std::size_t stream, std::size_t column) {
+  const auto names = [&](const sparql::Expression& filter) {
+    return sparql::contains(sparql::mentioned(filter), column);
+  };
+  return std::ranges::any_of(demand.tests, [&](const planner::Test& test) {
+    return test.stream == stream &&
+           (std::ranges::any_of(test.column_filters, names) ||
+            std::ranges::any_of(test.solution_filters, names) ||
+            (test.block && std::ranges::count(demand.groups[test.block->group].key, column) > 0));
+  });
+}
+
+}  // namespace
+
+class Enricher::Implementation {
+ public:
+  Implementation(const patterns::Program& program, const planner::Demand& demand, Options options,
+                 kb::Knowledge& knowledge, model::TermTable& terms)
+      : demand_(demand),
+        options_(std::move(options)),
+        knowledge_(knowledge),
+        streams_(program.streams.size()),
+        selections_(demand.tests.size()),
+        is_needed_(demand.tests.size()),
+        version_(knowledge.refresh()) {
+    options_.fixed_plans.resize(demand.groups.size());
+    options_.expected_events.resize(program.streams.size());
+    for (std::size_t stream = 0; stream < streams_.size(); ++stream) {
+      const model::Schema& schema = program.streams[stream].schema;
+      for (const auto& computed : program.streams[stream].computed)
+        streams_[stream].computed.emplace_back(computed, schema, terms);
+      streams_[stream].reads_times = reads_column(demand, stream, schema.attributes.size());
+    }
+    for (std::size_t test = 0; test < demand.tests.size(); ++test) {
+      filters_.emplace_back(demand.tests[test], terms);
+      streams_[demand.tests[test].stream].tests.push_back(test);
+      if (const std::optional<std::size_t> parent = demand.tests[test].parent) is_needed_[*parent] = true;
+    }
+    for (std::size_t group = 0; group < demand.groups.size(); ++group) {
+      groups_.emplace_back(demand.groups[group], options_.fixed_plans[group], options_, knowledge, terms);
+      streams_[demand.groups[group].stream].groups.push_back(group);
+    }
+  }
+
+  void begin_round() {
+    if (const std::uint64_t version = knowledge_.refresh(); version != version_) {
+      version_ = version;
+      for (GroupEnricher& group : groups_) group.knowledge_changed();
+      forget_answers();
+    }
+    const std::size_t size = options_.use_cache ? options_.cache_size : 0;
+    if (memory() <= size) return;
+    forget_answers();
+    for (GroupEnricher& group : groups_) group.cache().evict();
+    // Too little gained would mean evicting again at once.
+    if (memory() <= size / 4 * 3) return;
+    for (GroupEnricher& group : groups_) group.cache().clear();
+  }
+
+  void enrich(std::size_t number, model::EventBatch& batch) {
+    Stream& stream = streams_[number];
+    for (ComputedColumn& column : stream.computed) column.fill(batch);
+    times_.resize(stream.reads_times ? batch.size() : 0);
+    for (std::size_t row = 0; row < times_.size(); ++row) times_[row] = Value::date_time(batch.times[row]);
+    columns_.assign(batch.columns.begin(), batch.columns.end());
+    columns_.emplace_back(times_);
+
+    for (const std::size_t test : stream.tests) selections_[test].clear();
+    if (batch.size() == 0) return;
+    for (const std::size_t group : stream.groups) {
+      groups_[group].enrich(
+          columns_, batch.size(), [&](Selection& events) { keep_wanted(group, events); }, selections_);
+    }
+    for (const std::size_t test : stream.tests) {
+      if (is_needed_[test]) finish(test, batch.size());
+    }
+  }
+
+  const Selection& selection(std::size_t test) {
+    is_needed_[test] = true;
+    return selections_[test];
+  }
+
+  model::SharedTable answer(const sparql::Lookup& lookup, std::span<const Value> key) {
+    if (answers_memory_ > options_.cache_size) forget_answers();
+    KeyCache& answers = answers_.try_emplace(&lookup, key.size()).first->second;
+    if (const Verdict* known = answers.find(key)) return known->front().solutions;
+    model::Table keys(key.size());
+    keys.add_row(key);
+    auto solutions =
+        std::make_shared<const model::Table>(std::move(knowledge_.ask(lookup, keys).get().front()));
+    const std::size_t before = answers.memory();
+    answers.add(key, {{0, solutions}});
+    answers_memory_ += answers.memory() - before;
+    return solutions;
+  }
+
+  [[nodiscard]] const GroupHistory& history(std::size_t group) const { return groups_[group].history(); }
+
+  void mark(model::LiveTerms& live) {
+    for (Stream& stream : streams_) {
+      for (ComputedColumn& column : stream.computed) column.mark(live);
+    }
+    for (const GroupEnricher& group : groups_) group.mark(live);
+    for (const auto& [lookup, answers] : answers_) answers.mark(live);
+  }
+
+ private:
+  struct Stream {
+    std::deque<ComputedColumn> computed;
+    bool reads_times = false;
+    std::vector<std::size_t> groups;
+    std::vector<std::size_t> tests;  // parents first
+  };
+
+  // Cheap tests first: an event is worth a question only if it passes the column filters of a test of the
+  // group.
+  void keep_wanted(std::size_t group, Selection& events) {
+    Selection unwanted = events;
+    Selection passing;
+    for (const planner::Block& block : demand_.groups[group].blocks) {
+      for (const std::size_t test : block.tests) {
+        passing = unwanted;
+        for (std::optional<std::size_t> link = test; link; link = demand_.tests[*link].parent) {
+          filters_[*link].filter_by_columns(columns_, passing);
+        }
+        if (passing.size() == unwanted.size()) return;
+        keep_common(unwanted, passing, false);
+      }
+    }
+    keep_common(events, unwanted, false);
+  }
+
+  void finish(std::size_t number, std::size_t rows) {
+    const planner::Test& test = demand_.tests[number];
+    Selection& selection = selections_[number];
+    if (test.block && test.parent) {
+      keep_common(selection, selections_[*test.parent], true);
+    } else if (test.parent) {
+      for (const Selected& selected : selections_[*test.parent]) selection.push_back({selected.row});
+    } else if (!test.block) {
+      while (all_rows_.size() < rows) all_rows_.push_back({static_cast<std::uint32_t>(all_rows_.size())});
+      selection.assign(all_rows_.begin(), all_rows_.begin() + static_cast<std::ptrdiff_t>(rows));
+    }
+    filters_[number].filter_by_columns(columns_, selection);
+    filters_[number].filter_by_solutions(columns_, selection);
+  }
+
+  [[nodiscard]] std::size_t memory() {
+    std::size_t bytes = answers_memory_;
+    for (GroupEnricher& group : groups_) bytes += group.cache().memory();
+    return bytes;
+  }
+
+  void forget_answers() {
+    answers_.clear();
+    answers_memory_ = 0;
+  }
+
+  const planner::Demand& demand_;
+  Options options_;
+  kb::Knowledge& knowledge_;
+  std::vector<Stream> streams_;
+  std::deque<GroupEnricher> groups_;
+  std::vector<TestFilters> filters_;  // by test, as are the next two
+  std::vector<Selection> selections_;
+  std::vector<bool> is_needed_;
+  std::map<const sparql::Lookup*, KeyCache> answers_;
+  std::size_t answers_memory_ = 0;
+  std::uint64_t version_;
+
+  std::vector<std::span<const Value>> columns_;
+  std::vector<Value> times_;
+  Selection all_rows_;
+};
+
+Enricher::Enricher(const patterns::Program& program, const planner::Demand& demand, Options options,
+                   kb::Knowledge& knowledge, model::TermTable& terms)
+    : implementation_(
+          std::make_unique<Implementation>(program, demand, std::move(options), knowledge, terms)) {}
+Enricher::~Enricher() = default;
+
+void Enricher::begin_round() { implementation_->begin_round(); }
+void Enricher::enrich(std::size_t stream, model::EventBatch& batch) {
+  implementation_->enrich(stream, batch);
+}
+const Selection& Enricher::selection(std::size_t test) { return implementation_->selection(test); }
+
+model::SharedTable Enricher::answer(const sparql::Lookup& lookup, std::span<const Value> key) {
+  return implementation_->answer(lookup, key);
+}
+
+const GroupHistory& Enricher::history(std::size_t group) const { return implementation_->history(group); }
+void Enricher::mark(model::LiveTerms& live) { implementation_->mark(live); }
+
+}  // namespace semcep::enrichment

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+
+#include "enrichment/history.h"
+#include "enrichment/options.h"
+#include "enrichment/selection.h"
+#include "kb/knowledge.h"
+#include "model/batch.h"
+
+namespace semcep::enrichment {
+
+// Decides every test of a Demand for the events of a batch. A look-up that fails throws; it is never a "no".
+class Enricher {
+ public:
+  // It borrows all that is passed by reference.
+  Enricher(const patterns::Program& program, const planner::Demand& demand, Options options,
+           kb::Knowledge& knowledge, model::TermTable& terms);
+  ~Enricher();
+
+  // Follows a change of the knowledge, and brings the caches back within their size. Selections are void
+  // after it.
+  void begin_round();
+  // Fills the batch's computed attributes, and the selections of the stream's tests.
+  void enrich(std::size_t stream, model::EventBatch& batch);
+  // From now on it is filled for each batch, and stays where it is.
+  [[nodiscard]] const Selection& selection(std::size_t test);
+
+  // For a look-up whose key is known only during detection. `lookup` must stay where it is.
+  model::SharedTable answer(const sparql::Lookup& lookup, std::span<const model::Value> key);
+
+  [[nodiscard]] const GroupHistory& history(std::size_t group) const;
+  void mark(model::LiveTerms& live);
+
+ private:
+  class Implementation;
+  std::unique_ptr<Implementation> implementation_;
+};
+
+}  // namespace semcep::enrichment

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+
+#include "enrichment/adviser.h"
+#include "enrichment/key_cache.h"
+#include "enrichment/selection.h"
+
+namespace semcep::enrichment {
+
+// Answers the blocks of one group for a batch: from the cache, and for new keys by the plan.
+class GroupEnricher {
+ public:
+  GroupEnricher(const planner::Group& group, std::optional<planner::Plan> fixed, const Options& options,
+                kb::Knowledge& knowledge, model::TermTable& terms);
+
+  // Adds each event to the selections of the tests whose block holds for it. `keep_wanted` narrows the events
+  // with new keys to those that are worth a question; the others are left out.
+  void enrich(Columns columns, std::size_t rows, const std::function<void(Selection&)>& keep_wanted,
+              std::vector<Selection>& selections);
+
+  [[nodiscard]] KeyCache& cache() { return cache_; }
+  [[nodiscard]] const GroupHistory& history() const { return history_; }
+  void knowledge_changed();
+  void mark(model::LiveTerms& live) const;
+
+ private:
+  struct Found {
+    std::uint32_t row = 0;
+    std::span<const HeldBlock> blocks;
+  };
+
+  std::span<const model::Value> key_at(Columns columns, std::size_t row);
+  void look_up(Columns columns, std::size_t rows);
+  void learn_missing(Columns columns, std::size_t rows);
+
+  const planner::Group& group_;
+  GroupHistory history_;
+  KeyCache cache_;
+  Questions questions_;
+  Adviser adviser_;
+
+  std::vector<Found> found_;
+  Selection missing_;
+  KeyIndex new_keys_;
+  std::vector<model::Value> key_;
+};
+
+}  // namespace semcep::enrichment

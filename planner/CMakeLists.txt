@@ -1,0 +1,1 @@
+semcep_folder(planner USES patterns sparql)

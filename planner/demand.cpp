@@ -1,0 +1,264 @@
+#include "planner/demand.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "planner/step_joins.h"
+#include "sparql/printer.h"
+
+namespace semcep::planner {
+namespace {
+
+using sparql::Expression;
+using sparql::Pattern;
+using sparql::Slot;
+using sparql::Slots;
+
+// The number of what `identity` stands for in `list`, to which `make` adds it the first time.
+template <typename Identity, typename T>
+std::size_t number_in(std::map<Identity, std::size_t>& numbers, const Identity& identity,
+                      std::vector<T>& list, const auto& make) {
+  const auto [known, is_new] = numbers.try_emplace(identity, list.size());
+  if (is_new) list.push_back(make());
+  return known->second;
+}
+
+void add_once(auto& list, const auto& element) {
+  if (std::ranges::count(list, element) == 0) list.push_back(element);
+}
+
+// A condition whose first slots are the stream's columns, and whose variables follow them.
+struct Draft {
+  Draft(const patterns::Condition& condition, const model::Schema& schema)
+      : inputs(condition.inputs), columns(schema.attributes.size() + 1), body(condition.body) {
+    const auto move = [this](Slot& slot) { slot = moved(slot); };
+    sparql::for_each_slot(body, move);
+    for (const Slot slot : condition.outputs) outputs.push_back(moved(slot));
+    const Slots named = columns_among(sparql::mentioned(body));
+    for (Expression filter : condition.filters) {
+      sparql::for_each_slot(filter, move);
+      const Slots slots = sparql::mentioned(filter);
+      const bool widens_key = !sparql::without(columns_among(slots), named).empty();
+      if (sparql::has_exists(filter)) {
+        block_filters.push_back(std::move(filter));
+      } else if (columns_among(slots) == slots) {
+        column_filters.push_back(std::move(filter));
+      } else if (widens_key) {
+        outputs = sparql::united(outputs, sparql::without(slots, columns_among(slots)));
+        solution_filters.push_back(std::move(filter));
+      } else {
+        block_filters.push_back(std::move(filter));
+      }
+    }
+    key = columns_among(sparql::mentioned(sparql::make_filter(body, block_filters)));
+  }
+
+  [[nodiscard]] Slot moved(Slot slot) const {
+    const auto input = std::ranges::find(inputs, slot, &patterns::Condition::Input::slot);
+    return input == inputs.end() ? columns + slot : input->attribute.value_or(columns - 1);
+  }
+  [[nodiscard]] Slots columns_among(const Slots& slots) const {
+    return {slots.begin(), std::ranges::lower_bound(slots, columns)};
+  }
+  [[nodiscard]] bool needs_block() const {
+    return body.op != Pattern::Op::kBgp || !body.triples.empty() || !block_filters.empty() ||
+           !outputs.empty();
+  }
+
+  const std::vector<patterns::Condition::Input>& inputs;
+  Slot columns;
+  Pattern body;
+  std::vector<Expression> column_filters;
+  std::vector<Expression> block_filters;
+  std::vector<Expression> solution_filters;
+  Slots outputs;
+  Slots key;
+};
+
+class Collector {
+ public:
+  Collector(const patterns::Program& program, const model::TermTable& terms)
+      : program_(program), terms_(terms) {}
+
+  void add_statement(std::size_t number) {
+    const patterns::ComplexEvent& event = program_.complex_events[number];
+    StatementDemand statement{number, patterns::conditions_of(event, program_)};
+    for (std::size_t step = 0; step < event.steps.size(); ++step) {
+      const User user{event.name + "." + event.steps[step].alias, statement.conditions.variables,
+                      joins_of(event, statement.conditions, step)};
+      statement.source_tests.push_back(test_of_source(event.steps[step].source));
+      statement.step_tests.push_back(test_of(statement.conditions.steps[step].own, user));
+    }
+    demand_.statements.push_back(std::move(statement));
+  }
+
+  Demand finish() && { return std::move(demand_); }
+
+ private:
+  struct User {
+    std::string name;
+    const sparql::Variables& variables;
+    std::vector<StepJoin> joins;
+  };
+  using InGroup = std::pair<std::size_t, std::string>;
+
+  std::size_t test_of_source(const patterns::Source& source) {
+    if (!source.logical_event) return add_test({.stream = source.stream});
+    if (const auto known = logical_tests_.find(*source.logical_event); known != logical_tests_.end())
+      return known->second;
+    const patterns::LogicalEvent& event = program_.logical_events[*source.logical_event];
+    const std::size_t test = test_of(patterns::condition_of(event, program_), {event.name, event.variables});
+    return logical_tests_[*source.logical_event] = test;
+  }
+
+  std::size_t test_of(const patterns::Condition& condition, const User& user) {
+    Draft draft(condition, program_.streams[condition.source.stream].schema);
+    Test test{.stream = condition.source.stream, .column_filters = draft.column_filters};
+    if (condition.source.logical_event) test.parent = test_of_source(condition.source);
+    if (draft.needs_block()) test.block = add_block(draft, test.stream, user);
+    if (test.parent && !test.block && test.column_filters.empty()) return *test.parent;
+
+    test.solution_filters = draft.solution_filters;
+    for (Expression& filter : test.solution_filters) {
+      sparql::for_each_slot(filter, [&](Slot& slot) {
+        if (slot >= draft.columns)
+          slot = draft.columns + (std::ranges::find(draft.outputs, slot) - draft.outputs.begin());
+      });
+    }
+    const std::size_t number = add_test(test);
+    if (test.block) add_once(demand_.groups[test.block->group].blocks[test.block->block].tests, number);
+    return number;
+  }
+
+  std::size_t add_test(const Test& test) {
+    const auto place = test.block.value_or(Test::BlockPlace{~0U, ~0U});
+    const std::string identity =
+        fmt::format("{} {} {} {} {} {}", test.stream, test.parent.value_or(~0U), place.group, place.block,
+                    identity_of(sparql::make_filter({}, test.column_filters)),
+                    identity_of(sparql::make_filter({}, test.solution_filters)));
+    return number_in(test_numbers_, identity, demand_.tests, [&] { return test; });
+  }
+
+  Test::BlockPlace add_block(const Draft& draft, std::size_t stream, const User& user) {
+    const std::vector<std::size_t> key(draft.key.begin(), draft.key.end());
+    const std::size_t group = number_in(group_numbers_, {stream, key}, demand_.groups, [&] {
+      return Group{stream, key};
+    });
+
+    // From here on the key takes the first slots.
+    Pattern body = draft.body;
+    std::vector<Expression> filters = draft.block_filters;
+    const auto to_key = [&](Slot& slot) {
+      if (slot < draft.columns) slot = std::ranges::find(draft.key, slot) - draft.key.begin();
+    };
+    sparql::for_each_slot(body, to_key);
+    for (Expression& filter : filters) sparql::for_each_slot(filter, to_key);
+
+    const sparql::PrintStyle style = style_of(draft, demand_.groups[group], user);
+    Block block = make_block(draft, body, filters);
+    block.text = sparql::to_sparql(sparql::make_filter(body, filters), style);
+    for (Subgraph& subgraph : cut_into_subgraphs(body, filters, key.size())) {
+      const std::size_t number = add_subgraph(group, std::move(subgraph), style);
+      add_once(block.subgraphs, number);
+      const bool is_all =
+          identity_of(demand_.groups[group].subgraphs[number].pattern()) == identity_of(block.lookup.pattern);
+      if (is_all && draft.outputs.empty()) block.same_as = number;
+    }
+    for (const StepJoin& join : user.joins) {
+      if (auto subgraph = joined_subgraph(draft, body, join, user))
+        add_once(block.subgraphs, add_subgraph(group, std::move(*subgraph), style));
+    }
+
+    const InGroup identity{
+        group, fmt::format("{} {} | {}", identity_of(block.lookup.pattern),
+                           fmt::join(block.lookup.outputs, " "), fmt::join(block.subgraphs, " "))};
+    std::vector<Block>& blocks = demand_.groups[group].blocks;
+    const std::size_t number = number_in(block_numbers_, identity, blocks, [&] { return std::move(block); });
+    add_once(blocks[number].users, user.name);
+    return {group, number};
+  }
+
+  static Block make_block(const Draft& draft, const Pattern& body, const std::vector<Expression>& filters) {
+    Block block{.lookup = {.pattern = sparql::make_filter(body, filters), .inputs = Slots(draft.key.size())}};
+    sparql::Lookup& lookup = block.lookup;
+    std::iota(lookup.inputs.begin(), lookup.inputs.end(), 0);
+    Renumbering renumbering(draft.key.size());
+    renumbering.apply(lookup.pattern);
+    for (const Slot slot : draft.outputs) lookup.outputs.push_back(renumbering(slot));
+    lookup.width = renumbering.width();
+    sparql::walk(lookup.pattern,
+                 {.pattern = [&](const Pattern& part) { block.triples += part.triples.size(); }});
+
+    if (can_list_keys(body, filters, draft.key.size())) {
+      block.for_all_keys = {.pattern = lookup.pattern, .width = lookup.width, .outputs = lookup.inputs};
+      std::ranges::copy(lookup.outputs, std::back_inserter(block.for_all_keys->outputs));
+    }
+    return block;
+  }
+
+  // The other step's variables and attributes become new variables, but for the one that joins.
+  static std::optional<Subgraph> joined_subgraph(const Draft& draft, const Pattern& body,
+                                                 const StepJoin& join, const User& user) {
+    std::optional<Subgraph> subgraph = chain_to(draft.moved(join.variable), body, draft.key.size());
+    if (!subgraph) return std::nullopt;
+    Pattern foreign{.triples = join.triples};
+    sparql::for_each_slot(foreign, [&](Slot& slot) {
+      slot += draft.columns + (slot == join.variable ? 0 : user.variables.size());
+    });
+    subgraph->triples.insert(subgraph->triples.end(), foreign.triples.begin(), foreign.triples.end());
+    subgraph->foreign_triples = foreign.triples.size();
+    return subgraph;
+  }
+
+  std::size_t add_subgraph(std::size_t group, Subgraph subgraph, const sparql::PrintStyle& style) {
+    const std::size_t key_width = demand_.groups[group].key.size();
+    subgraph.text = sparql::to_sparql(subgraph.pattern(), style);
+    subgraph.can_list_keys = can_list_keys({.triples = subgraph.triples}, subgraph.filters, key_width);
+    Renumbering(key_width).apply(subgraph);
+    const InGroup identity{group, identity_of(subgraph.pattern())};
+    return number_in(subgraph_numbers_, identity, demand_.groups[group].subgraphs,
+                     [&] { return std::move(subgraph); });
+  }
+
+  [[nodiscard]] sparql::PrintStyle style_of(const Draft& draft, const Group& group, const User& user) const {
+    const model::Schema& schema = program_.streams[group.stream].schema;
+    const auto name = [&schema, &draft, &user, written = sparql::written_names(user.variables)](Slot slot) {
+      if (slot < draft.columns) {
+        const std::size_t column = draft.key[slot];
+        return column < schema.attributes.size() ? schema.name + "." + schema.attributes[column].name
+                                                 : "NOW()";
+      }
+      const std::size_t own = slot - draft.columns;
+      return own < user.variables.size() ? written(own)
+                                         : fmt::format("?other{}", own - user.variables.size());
+    };
+    return {terms_, name, &program_.prologue};
+  }
+
+  [[nodiscard]] std::string identity_of(const Pattern& pattern) const {
+    return sparql::to_sparql(pattern, {terms_, [](Slot slot) { return fmt::format("?v{}", slot); }});
+  }
+
+  const patterns::Program& program_;
+  const model::TermTable& terms_;
+  Demand demand_;
+  std::map<std::size_t, std::size_t> logical_tests_;
+  std::map<std::string, std::size_t> test_numbers_;
+  std::map<std::pair<std::size_t, std::vector<std::size_t>>, std::size_t> group_numbers_;
+  std::map<InGroup, std::size_t> block_numbers_;
+  std::map<InGroup, std::size_t> subgraph_numbers_;
+};
+
+}  // namespace
+
+Demand demand_of(const patterns::Program& program, const std::vector<std::size_t>& events,
+                 const model::TermTable& terms) {
+  Collector collector(program, terms);
+  for (const std::size_t event : events) collector.add_statement(event);
+  return std::move(collector).finish();
+}
+
+}  // namespace semcep::planner
