@@ -63,6 +63,7 @@ class StatementMaker {
     if (read) add_stream_columns();
     if (read || shares_alias_ || dice_.chance(90)) add_columns();
     add_clauses();
+    for (Step& step : event_.steps) step.block_apart = !shares_alias_ && dice_.chance(4);
     return std::move(event_);
   }
 

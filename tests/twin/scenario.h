@@ -46,6 +46,7 @@ struct Step {
   int least = 1;
   int most = 1;
   std::vector<std::string> same;
+  bool block_apart = false;  // written after IF
 };
 
 struct Pattern {

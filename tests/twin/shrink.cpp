@@ -46,6 +46,7 @@ class Shrinker {
   }
 
   void simplify(Step& step) {
+    clear(step.block_apart);
     thin(step.same);
     thin(step.block.filters);
     clear(step.block.optional);

@@ -64,7 +64,8 @@ std::string repetition_text(const Step& step) {
 
 std::string step_text(const Step& step) {
   std::string text = fmt::format("{}{} AS {}", step.negated ? "NOT " : "", step.source, step.alias);
-  if (const std::string block = block_text(step.block); block != "{ }") text += " " + block;
+  if (const std::string block = block_text(step.block); block != "{ }" && !step.block_apart)
+    text += " " + block;
   if (step.repeated) text += " " + repetition_text(step);
   if (!step.same.empty()) text += " SAME " + joined(step.same, ", ", variable_text);
   return text;
@@ -98,6 +99,11 @@ std::string complex_event_text(const ComplexEvent& event) {
       "EVENT {} {{\n  MATCH {} {}\n  WITHIN {}{}", event.name, kPolicies[static_cast<int>(event.policy)],
       pattern_text(event.pattern, event.steps, "    "), event.window, event.counts_events ? " EVENTS" : "s");
   if (!event.partition.empty()) text += fmt::format("\n  PARTITION BY {}", fmt::join(event.partition, ", "));
+  std::string apart;
+  for (const Step& step : event.steps) {
+    if (step.block_apart) apart += fmt::format("\n    EVENT {} {}", step.alias, block_text(step.block));
+  }
+  if (!apart.empty()) text += "\n  IF {" + apart + "\n  }";
   if (event.having) text += "\n  HAVING " + condition_text(*event.having);
   if (!event.columns.empty()) text += "\n  SELECT " + joined(event.columns, ", ", column_text);
   if (!event.for_each.empty()) text += " FOR EACH " + joined(event.for_each, ", ", variable_text);
