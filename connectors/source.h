@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "model/batch.h"
+#include "model/byte_reader.h"
 #include "model/schema.h"
 #include "model/term_table.h"
 
@@ -25,6 +27,8 @@ struct SourceOptions {
   std::function<void(const model::Reject&)> on_reject;  // in either mode, once for each, in input order
   std::function<void(const std::string&)> notify;       // warnings and notes for the user
   std::function<void()> before_waiting;                 // a pipe has run dry
+  // Once it is set, `open_source` and `read` throw model::Stopped instead of scanning, sorting or waiting on.
+  const std::atomic<bool>* stop = nullptr;
 };
 
 // The events of one stream, in time order. Nothing about them depends on the number of threads.

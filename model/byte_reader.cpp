@@ -128,9 +128,10 @@ constexpr std::array<Compression, 6> kCompressions{{
 
 class FileReader final : public ByteReader {
  public:
-  explicit FileReader(const std::string& path)
+  FileReader(const std::string& path, const std::atomic<bool>* stop)
       : name_(path == "-" ? "standard input" : path),
-        file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+        file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)),
+        stop_(stop) {
     if (file_ < 0) fail_with_errno();
     struct stat status {};
     if (fstat(file_, &status) == 0 && S_ISREG(status.st_mode)) total_ = status.st_size;
@@ -174,8 +175,16 @@ class FileReader final : public ByteReader {
     return poll(&wish, 1, milliseconds) > 0;
   }
 
+  void wait_unless_stopped() const {
+    constexpr int kMillisecondsBetweenLooks = 100;
+    do {
+      if (*stop_) throw Stopped();
+    } while (!total_ && !readable_within(kMillisecondsBetweenLooks));
+  }
+
   std::size_t read_stored(char* out, std::size_t size) {
     while (!ended_) {
+      if (stop_ != nullptr) wait_unless_stopped();
       const ssize_t count = ::read(file_, out, size);
       if (count > 0) {
         fetched_ += count;
@@ -237,6 +246,7 @@ class FileReader final : public ByteReader {
 
   std::string name_;
   int file_;
+  const std::atomic<bool>* stop_;
   std::optional<std::uint64_t> total_;
   std::uint64_t fetched_ = 0;
   bool ended_ = false;
@@ -248,6 +258,8 @@ class FileReader final : public ByteReader {
 
 }  // namespace
 
-std::unique_ptr<ByteReader> open_bytes(const std::string& path) { return std::make_unique<FileReader>(path); }
+std::unique_ptr<ByteReader> open_bytes(const std::string& path, const std::atomic<bool>* stop) {
+  return std::make_unique<FileReader>(path, stop);
+}
 
 }  // namespace semcep::model

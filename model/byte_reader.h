@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,7 +25,11 @@ class ByteReader {
   [[nodiscard]] virtual std::optional<std::uint64_t> total() const = 0;
 };
 
+// The user has asked to stop. It is no failure, and not the end of the input either.
+struct Stopped : std::exception {};
+
 // `-` is standard input. Nothing is read until the first `read`.
-std::unique_ptr<ByteReader> open_bytes(const std::string& path);
+// Once `*stop` is set, reading throws Stopped, also while it waits for a pipe.
+std::unique_ptr<ByteReader> open_bytes(const std::string& path, const std::atomic<bool>* stop = nullptr);
 
 }  // namespace semcep::model

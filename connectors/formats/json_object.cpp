@@ -42,12 +42,15 @@ struct Wanted {
   std::vector<Wanted> children;
 };
 
-bool is_same_key(std::string_view left, std::string_view right) {
-  if (left.size() != right.size()) return false;
+// For keys of one length: 0 if they are equal, 1 if they differ in case alone, else 2.
+std::size_t difference_of(std::string_view left, std::string_view right) {
+  std::size_t difference = 0;
   for (std::size_t i = 0; i < left.size(); ++i) {
-    if (left[i] != right[i] && model::to_lower(left[i]) != model::to_lower(right[i])) return false;
+    if (left[i] == right[i]) continue;
+    if (model::to_lower(left[i]) != model::to_lower(right[i])) return 2;
+    difference = 1;
   }
-  return true;
+  return difference;
 }
 
 std::string_view without_space_after(std::string_view token) {
@@ -145,9 +148,9 @@ class JsonObjectReader::Walker {
 
   error_code read_object(json::object& object, const Wanted& wanted, std::size_t depth) {
     for (auto member : object) {
-      json::field field;
       std::string_view key;
-      if (const auto error = std::move(member).get(field)) return error;
+      if (member.error() != simdjson::SUCCESS) return member.error();
+      json::field&& field = std::move(member).value_unsafe();
       if (!has_escapes_) {
         key = plain_key(field);
       } else if (const auto error = field.unescaped_key().get(key)) {
@@ -162,25 +165,30 @@ class JsonObjectReader::Walker {
 
   error_code read_member(std::string_view key, json::value& value, const Wanted& wanted, std::size_t depth) {
     const bool is_heartbeat = depth == 0 && key == kHeartbeatKey;
-    std::optional<Cell> cell;
+    Cell* known = nullptr;  // a value can be read only once
+    const auto read_into = [&](Cell& cell) {
+      if (known != nullptr) {
+        cell = *known;
+        return simdjson::SUCCESS;
+      }
+      known = &cell;
+      return read_cell(value, has_escapes_, *store_, cell);
+    };
     if (is_heartbeat) {
-      if (const auto error = read_cell(value, has_escapes_, *store_, cell.emplace())) return error;
-      heartbeat_ = cell;
+      if (const auto error = read_into(heartbeat_.emplace())) return error;
     }
     for (const Wanted::Leaf& leaf : wanted.leaves) {
-      if (!is_same_key(leaf.key, key)) continue;
-      if (!cell) {
-        if (const auto error = read_cell(value, has_escapes_, *store_, cell.emplace())) return error;
-      }
+      if (leaf.key.size() != key.size()) continue;
+      const std::size_t spelling = difference_of(leaf.key, key);
+      if (spelling > 1) continue;
       has_input_ |= !is_heartbeat;
-      const std::size_t distance = 2 * depth + (std::ranges::equal(leaf.key, key) ? 0 : 1);
-      if (distance > distances_[leaf.input]) continue;
-      distances_[leaf.input] = distance;
-      cells_[leaf.input] = *cell;
+      if (2 * depth + spelling > distances_[leaf.input]) continue;
+      distances_[leaf.input] = 2 * depth + spelling;
+      if (const auto error = read_into(cells_[leaf.input])) return error;
     }
-    if (cell && cell->kind != Cell::Kind::kStructure) return simdjson::SUCCESS;
+    if (known != nullptr && known->kind != Cell::Kind::kStructure) return simdjson::SUCCESS;
     for (const Wanted& child : wanted.children) {
-      if (!is_same_key(child.key, key) || !value.raw_json_token().starts_with('{')) continue;
+      if (!model::equal_ignoring_case(child.key, key) || !value.raw_json_token().starts_with('{')) continue;
       json::object object;
       if (const auto error = value.get_object().get(object)) return error;
       return read_object(object, child, depth + 1);

@@ -7,16 +7,14 @@
 
 namespace semcep::connectors {
 
-ChunkReader::ChunkReader(const std::string& location, std::size_t chunk_size,
-                         std::function<void()> before_waiting)
+ChunkReader::ChunkReader(const std::string& location, const SourceOptions& options)
     : name_(location == "-" ? "standard input" : location),
-      bytes_(decode_text(model::open_bytes(location), name_)),
+      bytes_(decode_text(model::open_bytes(location, options.stop), name_)),
       can_be_read_again_(location != "-" && bytes_->total()),
-      chunk_size_(chunk_size),
-      before_waiting_(std::move(before_waiting)) {}
+      options_(options) {}
 
 std::size_t ChunkReader::fetch(char* out, std::size_t size) {
-  if (before_waiting_ && !bytes_->ready()) before_waiting_();
+  if (options_.before_waiting && !bytes_->ready()) options_.before_waiting();
   const std::size_t count = bytes_->read(out, size);
   ended_ = count == 0;
   return count;
@@ -46,7 +44,7 @@ std::size_t ChunkReader::fill(Chunk& chunk, bool may_wait) {
   std::size_t whole = layout_.format->whole_records(chunk.text());
   while (whole == 0 && !ended_ && (may_wait || bytes_->ready())) {
     if (chunk.size > kLongestRecord) throw RecordTooLong();
-    const std::size_t room = std::max(chunk_size_, chunk.size);
+    const std::size_t room = std::max(options_.chunk_size, chunk.size);
     if (chunk.buffer.size() <= chunk.size + room + kPadding)
       chunk.buffer.resize(chunk.size + room + 2 * kPadding);
     chunk.size += fetch(chunk.buffer.data() + chunk.size, room);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 
 #include "connectors/formats/format.h"
 #include "connectors/input/chunk.h"
+#include "connectors/source.h"
 #include "model/byte_reader.h"
 
 namespace semcep::connectors {
@@ -18,8 +18,8 @@ struct RecordTooLong {};
 // Cuts the text of a file or a pipe into chunks of whole records.
 class ChunkReader {
  public:
-  // Reads nothing yet. `before_waiting` may be empty.
-  ChunkReader(const std::string& location, std::size_t chunk_size, std::function<void()> before_waiting);
+  // Reads nothing yet. `options` must outlive it.
+  ChunkReader(const std::string& location, const SourceOptions& options);
 
   // As messages call it.
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -41,8 +41,7 @@ class ChunkReader {
   std::string name_;
   std::unique_ptr<model::ByteReader> bytes_;
   bool can_be_read_again_;
-  std::size_t chunk_size_;
-  std::function<void()> before_waiting_;
+  const SourceOptions& options_;
   Layout layout_;
   std::string held_;  // read, and in no chunk yet
   bool ended_ = false;

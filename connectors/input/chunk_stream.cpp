@@ -74,7 +74,7 @@ ChunkStream::ChunkStream(std::string location, const model::Schema& schema, cons
       options_(options),
       reach_(reach),
       terms_(terms),
-      reader_(location_, options.chunk_size, options.before_waiting),
+      reader_(location_, options),
       conventions_(schema.attributes.size()) {}
 
 ChunkStream::~ChunkStream() {
@@ -177,7 +177,7 @@ void ChunkStream::settle(Chunk& chunk) {
 }
 
 void ChunkStream::search_file(std::size_t question) {
-  ChunkReader reader(location_, options_.chunk_size, {});
+  ChunkReader reader(location_, options_);
   ChunkParser parser(schema_, reader.detect(schema_), Reach::kNoTerms, terms_);
   try {
     for (Chunk chunk; is_open(question) && reader.read(chunk, true);) {

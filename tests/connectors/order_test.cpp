@@ -135,6 +135,22 @@ TEST_CASE("a pipe's rows are handed on at once") {
   close(ends[0]);
 }
 
+TEST_CASE("a stop ends the wait for a silent pipe") {
+  std::array<int, 2> ends{};
+  REQUIRE(pipe(ends.data()) == 0);
+  std::atomic<bool> stop = false;
+  model::TermTable terms;
+  const auto source = connectors::open_source(kSchema,
+                                              {.locations = {"/dev/fd/" + std::to_string(ends[0])},
+                                               .before_waiting = [&] { stop = true; },
+                                               .stop = &stop},
+                                              terms);
+  model::EventBatch batch;
+  CHECK_THROWS_AS(source->read(batch), model::Stopped);
+  close(ends[0]);
+  close(ends[1]);
+}
+
 TEST_CASE("a missing file is named") {
   const ScratchFolder folder;
   CHECK_THAT(read_all(kSchema, {.locations = {folder.path("a.csv")}}).error, Contains("a.csv: No such file"));
