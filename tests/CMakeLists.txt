@@ -15,7 +15,8 @@ endfunction()
 # semcep_script_test(name script) runs a Python test of the current folder, with $SEMCEP naming the program.
 function(semcep_script_test name script)
   add_test(NAME ${name} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/${script})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT SEMCEP=$<TARGET_FILE:semcep>)
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "SEMCEP=$<TARGET_FILE:semcep>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -86,20 +86,5 @@ TEST_CASE("a damaged program gives diagnostics that lie within its text") {
   }
 }
 
-TEST_CASE("the programs of the cases compile, unless the case expects a wrong program") {
-  const auto cases = tests::public_data("../cases");
-  if (!cases) return;
-  for (const char* group : {"core", "algebra"}) {
-    for (const auto& file : std::filesystem::directory_iterator(std::filesystem::path(*cases) / group)) {
-      const std::string text = tests::contents_of(file.path());
-      model::TermTable terms;
-      const Compilation result =
-          compile_text(parts_of(text, "-- program.cep --\n", "\n-- ").at(0), file.path(), {}, terms);
-      INFO(file.path() << "\n" << result.render_diagnostics());
-      CHECK(result.has_errors() == (text.find("-- error --\n2") != std::string::npos));
-    }
-  }
-}
-
 }  // namespace
 }  // namespace semcep::patterns

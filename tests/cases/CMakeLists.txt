@@ -1,0 +1,1 @@
+semcep_script_test(cases cases_test.py)

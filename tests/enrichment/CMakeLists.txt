@@ -1,0 +1,1 @@
+semcep_tests(enrichment semcep_enrichment)
