@@ -29,6 +29,10 @@ struct RunOptions {
   double speed = 0;  // 0: as fast as it goes
   std::size_t threads = 1;
   std::optional<std::size_t> max_memory;
+  std::string plan = "auto";  // a strategy, or a file
+  bool no_cache = false;
+  std::optional<model::Duration> max_latency;
+  std::string kb_on_error = "stop";
 
   // No answer depends on these; tests make them small.
   std::size_t batch_size = 4096;
