@@ -11,7 +11,7 @@
 namespace semcep::twin {
 namespace {
 
-constexpr std::size_t kMostEvents = 80;
+constexpr std::size_t kMostEvents = 150;
 
 std::string json_object(const Event& event) {
   std::vector<std::string> members;

@@ -1,6 +1,7 @@
 #include "tests/twin/conditions.h"
 
 #include <algorithm>
+#include <iterator>
 #include <stdexcept>
 
 namespace semcep::twin {
@@ -86,8 +87,12 @@ bool Conditions::vetoes(const Pick& stand_in, const Solution& solution) const {
 Solutions Conditions::solve_block(const Pick& pick) const {
   const Block& block = event_.steps[pick.step].block;
   const Solutions optional = solve_triples(block.optional, pick);
+  Solutions alternatives(block.alternatives.empty() ? 1 : 0);
+  for (const TriplePattern& triple : block.alternatives) {
+    std::ranges::copy(solve_triples({triple}, pick), std::back_inserter(alternatives));
+  }
   Solutions solutions;
-  for (const Solution& solution : solve_triples(block.triples, pick)) {
+  for (const Solution& solution : join(solve_triples(block.triples, pick), alternatives)) {
     const Solutions extended = join({solution}, optional);
     solutions.insert(solutions.end(), extended.begin(), extended.end());
     if (extended.empty()) solutions.push_back(solution);
@@ -171,6 +176,10 @@ Value Conditions::call(const Expression& function, const Scope& scope) const {
   const Expression& argument = function.operands.front();
   if (function.name == "BOUND") return is_bound(evaluate(argument, scope));
   if (function.name == "!") return operate("=", evaluate(argument, scope), false);
+  if (function.name == "EXISTS") {
+    const TriplePattern triple = {argument, function.operands[1], function.operands[2]};
+    return !join({*scope.solution}, solve_triples({triple}, *scope.at_hand)).empty();
+  }
   if (function.name == "COALESCE") {
     for (const Expression& operand : function.operands) {
       if (Value value = evaluate(operand, scope); is_bound(value)) return value;

@@ -6,7 +6,7 @@
 namespace semcep::twin {
 namespace {
 
-constexpr int kMostRuns = 600;
+constexpr int kMostRuns = 1000;
 
 using Partition = std::vector<const Event*>;
 

@@ -57,6 +57,10 @@ class BlockMaker {
         triples.push_back(triple(customer, ":ticker", attribute(dice_.one_of(finished_)->alias, "symbol")));
       }
     }
+    if (dice_.chance(10)) {
+      step_.block.alternatives = {triple(company, ":sector", own_or_shared("sector", 75)),
+                                  triple(company, ":rating", own_or_shared("rating", 50))};
+    }
     if (dice_.chance(35)) {
       (dice_.chance(75) ? step_.block.optional : triples)
           .push_back(triple(company, ":rating", own_or_shared("rating", 50)));
@@ -110,12 +114,26 @@ class BlockMaker {
       return random_comparison({chosen, own_number()}, dice_);
     }
     const bool is_sector = chosen.name.starts_with("sector");
+    if (!is_sector && dice_.chance(40)) return test_of_existence(chosen, names);
     std::vector<Expression> peers = {constant(is_sector ? ":Sector1" : ":Company1")};
     for (const std::string& name : names) {
       if (name != chosen.name && name.starts_with(is_sector ? "sector" : "company"))
         peers.push_back(variable(name));
     }
     return operation(dice_.one_of({"=", "!=", "!="}), {chosen, dice_.one_of(peers)});
+  }
+
+  Expression test_of_existence(const Expression& company, const std::vector<std::string>& names) {
+    std::vector<TriplePattern> choices = {triple(company, ":sector", constant(":Sector1")),
+                                          triple(company, ":rating", attribute(step_.alias, "volume"))};
+    for (const Step* other : visible_)
+      choices.push_back(triple(company, ":ticker", attribute(other->alias, "symbol")));
+    for (const std::string& name : names) {
+      if (name.starts_with("sector")) choices.push_back(triple(company, ":sector", variable(name)));
+    }
+    const TriplePattern chosen = dice_.one_of(choices);
+    const Expression exists = function("EXISTS", {chosen.begin(), chosen.end()});
+    return dice_.chance(50) ? exists : function("!", {exists});
   }
 
   [[nodiscard]] std::vector<std::string> visible_variables() const {

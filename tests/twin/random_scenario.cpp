@@ -223,8 +223,9 @@ Scenario random_scenario(std::uint64_t seed) {
   Dice dice(seed);
   Scenario scenario{.knowledge = random_knowledge(dice), .close_windows = dice.chance(50)};
   std::vector<std::string> sources = {"ticks", "ticks"};
+  const int length = dice.chance(12) ? dice.between(30, 60) : dice.between(8, 18);
   scenario.streams.push_back(
-      random_stream({"ticks", {"id", "symbol", "desk", "price", "volume"}}, 1, dice.between(8, 18), dice));
+      random_stream({"ticks", {"id", "symbol", "desk", "price", "volume"}}, 1, length, dice));
   if (dice.chance(30)) {
     scenario.streams.push_back(
         random_stream({"news", {"volume", "desk", "id", "price", "symbol"}}, 101, dice.between(3, 9), dice));

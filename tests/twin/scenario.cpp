@@ -27,7 +27,7 @@ bool may_be_empty(const Pattern& pattern, const std::vector<Step>& steps) {
 
 std::vector<std::string> variables_of(const Block& block) {
   std::set<std::string> names;
-  for (const auto* triples : {&block.triples, &block.optional}) {
+  for (const auto* triples : {&block.triples, &block.alternatives, &block.optional}) {
     for (const TriplePattern& triple : *triples) {
       for (const Expression& term : triple) {
         if (term.kind == Expression::Kind::kVariable) names.insert(term.name);

@@ -18,6 +18,7 @@ using Seconds = int;
 using Value = std::variant<std::monostate, bool, double, std::string>;
 inline bool is_bound(const Value& value) { return !std::holds_alternative<std::monostate>(value); }
 
+// The operands of the function EXISTS are one triple.
 struct Expression {
   enum class Kind : std::uint8_t { kConstant, kVariable, kAlias, kAttribute, kOperator, kFunction };
   Kind kind = Kind::kConstant;
@@ -32,7 +33,8 @@ using TriplePattern = std::array<Expression, 3>;
 
 struct Block {
   std::vector<TriplePattern> triples;
-  std::vector<TriplePattern> optional;  // one OPTIONAL group, after the triples
+  std::vector<TriplePattern> alternatives;  // a UNION of single triples
+  std::vector<TriplePattern> optional;      // one OPTIONAL group, after the others
   std::vector<Expression> filters;
 };
 

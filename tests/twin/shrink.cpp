@@ -50,6 +50,7 @@ class Shrinker {
     thin(step.same);
     thin(step.block.filters);
     clear(step.block.optional);
+    thin(step.block.alternatives);
     thin(step.block.triples);
   }
 

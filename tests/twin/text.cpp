@@ -33,7 +33,10 @@ std::string expression_text(const Expression& expression) {
     case kAttribute: return expression.name + "." + expression.attribute;
     case kOperator:
       return "(" + joined(expression.operands, " " + expression.name + " ", expression_text) + ")";
-    case kFunction: return expression.name + "(" + joined(expression.operands, ", ", expression_text) + ")";
+    case kFunction:
+      if (expression.name == "EXISTS")
+        return "EXISTS { " + joined(expression.operands, " ", expression_text) + " }";
+      return expression.name + "(" + joined(expression.operands, ", ", expression_text) + ")";
   }
   return {};
 }
@@ -49,6 +52,8 @@ std::string triples_text(const std::vector<TriplePattern>& triples) {
 
 std::string block_text(const Block& block) {
   std::string text = triples_text(block.triples);
+  text += joined(block.alternatives, "UNION ",
+                 [](const auto& triple) { return "{ " + triples_text({triple}) + "} "; });
   if (!block.optional.empty()) text += "OPTIONAL { " + triples_text(block.optional) + "} ";
   for (const Expression& filter : block.filters) text += "FILTER " + condition_text(filter) + " ";
   return "{ " + text + "}";

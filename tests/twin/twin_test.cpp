@@ -18,7 +18,7 @@
 namespace semcep::twin {
 namespace {
 
-constexpr std::uint64_t kDefaultSeeds = 1000;
+constexpr std::uint64_t kDefaultSeeds = 2500;
 constexpr int kMostMismatches = 5;
 constexpr std::string_view kRefused = "the program was refused: ";
 
