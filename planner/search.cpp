@@ -52,6 +52,10 @@ Plan fixed_plan(const Group& group, const Statistics& statistics, Strategy strat
   return plan;
 }
 
+void add_to(Asked& asked, const PlanStep& step) {
+  for (const std::size_t subgraph : step.subgraphs) asked[subgraph] = true;
+}
+
 class Search {
  public:
   Search(const Group& group, const Statistics& statistics, std::optional<model::Duration> max_latency)
@@ -67,16 +71,17 @@ class Search {
   Plan best() {
     // One round trip is kept for the blocks.
     const std::size_t for_steps = round_trips_ > 0 ? round_trips_ - 1 : 0;
-    Plan plan;
-    plan.steps = group_.subgraphs.size() <= kMostSubgraphsForExactSearch ? exact(0, for_steps).steps
-                                                                         : greedy(for_steps);
-    Asked asked(group_.subgraphs.size());
-    for (const PlanStep& step : plan.steps) {
-      for (const std::size_t subgraph : step.subgraphs) asked[subgraph] = true;
+    if (group_.subgraphs.size() <= kMostSubgraphsForExactSearch)
+      return with_blocks(exact(0, for_steps).steps);
+
+    std::vector<Plan> candidates{with_blocks(merged(greedy(for_steps)))};
+    for (const Strategy strategy : {Strategy::kSingle, Strategy::kTwoStep, Strategy::kMulti}) {
+      std::vector<PlanStep> steps = fixed_plan(group_, statistics_, strategy).steps;
+      for (PlanStep& step : steps) step.access = Access::kAsk;
+      steps = merged(steps);
+      if (steps.size() <= for_steps) candidates.push_back(with_blocks(std::move(steps)));
     }
-    for (std::size_t block = 0; block < group_.blocks.size(); ++block)
-      plan.blocks.push_back(decide(block, asked).access);
-    return plan;
+    return std::ranges::min(candidates, {}, [&](const Plan& plan) { return model_.estimate(plan).cost(); });
   }
 
  private:
@@ -109,6 +114,36 @@ class Search {
     }
     best.cost += model_.detected_events(block, asked) * prices.detected_event;
     return best;
+  }
+
+  [[nodiscard]] Plan with_blocks(std::vector<PlanStep> steps) const {
+    Plan plan{.steps = std::move(steps)};
+    Asked asked(group_.subgraphs.size());
+    for (const PlanStep& step : plan.steps) add_to(asked, step);
+    for (std::size_t block = 0; block < group_.blocks.size(); ++block)
+      plan.blocks.push_back(decide(block, asked).access);
+    return plan;
+  }
+
+  // Joins each step to the one before where the request that this saves outweighs the keys that it adds.
+  [[nodiscard]] std::vector<PlanStep> merged(const std::vector<PlanStep>& steps) const {
+    std::vector<PlanStep> result;
+    Asked before_last(group_.subgraphs.size());
+    Asked after_last = before_last;
+    for (const PlanStep& step : steps) {
+      PlanStep both = result.empty() ? PlanStep() : result.back();
+      both.subgraphs.insert(both.subgraphs.end(), step.subgraphs.begin(), step.subgraphs.end());
+      const bool can_merge = !result.empty() && both.access == Access::kAsk && step.access == Access::kAsk;
+      if (can_merge &&
+          cost_of(both, before_last) < cost_of(result.back(), before_last) + cost_of(step, after_last)) {
+        result.back() = std::move(both);
+      } else {
+        result.push_back(step);
+        before_last = after_last;
+      }
+      add_to(after_last, step);
+    }
+    return result;
   }
 
   // What follows depends only on which subgraphs have been asked, not on how they were grouped.

@@ -1,0 +1,1 @@
+semcep_tests(planner semcep_planner)
