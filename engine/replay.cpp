@@ -5,6 +5,7 @@
 #include "engine/inputs.h"
 #include "engine/memory.h"
 #include "engine/pace.h"
+#include "model/byte_reader.h"
 
 namespace semcep::engine {
 namespace {
@@ -45,7 +46,8 @@ void Replay::open(std::size_t stream, const std::vector<std::string>& locations)
                                     .threads = options_.threads,
                                     .batch_size = options_.batch_size,
                                     .notify = options_.notify,
-                                    .before_waiting = [this] { flush(); }};
+                                    .before_waiting = [this] { flush(); },
+                                    .stop = options_.stop};
   options.on_reject = [this](const model::Reject& reject) {
     ++rejected_;
     if (reject_log_) reject_log_->write(reject);
@@ -56,11 +58,15 @@ void Replay::open(std::size_t stream, const std::vector<std::string>& locations)
 
 void Replay::run() {
   Pace pace(options_.speed);
-  for (std::optional<model::Time> next; !is_stopped() && (next = merger_.next_time());) {
-    merger_.take(pipeline_.round(), options_.speed > 0 ? pace.wait_for(*next) : model::kForever);
-    pipeline_.run_round();
-    if (options_.speed > 0) flush();
-    reclaim_terms();
+  try {
+    for (std::optional<model::Time> next; !is_stopped() && (next = merger_.next_time());) {
+      merger_.take(pipeline_.round(), options_.speed > 0 ? pace.wait_for(*next) : model::kForever);
+      pipeline_.run_round();
+      if (options_.speed > 0) flush();
+      reclaim_terms();
+    }
+  } catch (const model::Stopped&) {
+    // The user has ended the wait for input; what is pending still counts.
   }
   if (options_.close_windows && !is_stopped()) pipeline_.close_windows();
   pending_ = pipeline_.count_pending();

@@ -4,6 +4,7 @@
 
 #include "engine/inputs.h"
 #include "engine/replay.h"
+#include "model/byte_reader.h"
 
 namespace semcep::engine {
 namespace {
@@ -36,17 +37,19 @@ void run(const RunOptions& options, RunStats& stats) {
   kb::Knowledge knowledge(job.knowledge, job.terms, {.notify = options.notify});
   const auto sink =
       connectors::open_sink(job.schemas(), {options.output, format_named(options.format)}, job.terms);
-  Replay replay(job, options, inputs, knowledge, *sink);
+  std::optional<Replay> replay;
 
   const auto count = [&] {
-    replay.count(stats);
+    if (replay) replay->count(stats);
     stats.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
   };
   try {
-    replay.run();
+    replay.emplace(job, options, inputs, knowledge, *sink).run();
     sink->finish();
   } catch (const connectors::OutputClosed&) {
     // Whoever read the matches has seen enough.
+  } catch (const model::Stopped&) {
+    // The user did not wait for the inputs to be put in order.
   } catch (...) {
     save_what_was_found(*sink);
     count();
