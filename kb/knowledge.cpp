@@ -137,4 +137,10 @@ Traffic Knowledge::traffic() const {
   return {context.requests, context.rows, context.bytes};
 }
 
+bool Knowledge::is_remote() const {
+  return std::ranges::any_of(state_->sources, [](const auto& entry) { return entry.second->is_remote(); });
+}
+
+bool Knowledge::is_transient(model::Value value) const { return state_->context.is_transient(value); }
+
 }  // namespace semcep::kb

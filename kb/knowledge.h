@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <future>
@@ -8,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "model/diagnostic.h"
 #include "model/term_table.h"
 #include "sparql/evaluate.h"
 
@@ -15,12 +17,28 @@ namespace semcep::kb {
 
 struct SourceLocation {
   std::string name;      // empty for a part of the default graph
-  std::string location;  // a dump or a store
+  std::string location;  // a dump, a store or the URL of a SPARQL endpoint
   std::optional<model::Duration> refresh;
 };
 
+// What to do about an endpoint that is still down after a few retries.
+enum class OnError : std::uint8_t {
+  kStop,
+  kWait,   // until it is back
+  kStale,  // as kWait, but a refresh that finds it down keeps the version
+};
+
+// The callbacks are called only on a thread that is inside a call of Knowledge or waits for its answer.
 struct KnowledgeOptions {
   std::function<void(const std::string&)> notify;  // takes warnings and notes for the user
+  OnError on_error = OnError::kStop;
+  const std::atomic<bool>* stop = nullptr;  // once set, a wait for an endpoint throws model::Stopped
+  std::function<void()> before_waiting;     // called before waiting for an endpoint that is down
+};
+
+// An endpoint cut an answer that can be neither split nor paged. A narrower question may still succeed.
+struct TooManyRows : model::DataError {
+  using DataError::DataError;
 };
 
 // What has been asked of the sources so far.
@@ -50,6 +68,11 @@ class Knowledge {
   std::uint64_t refresh();
 
   [[nodiscard]] Traffic traffic() const;
+
+  // Whether some source is an endpoint.
+  [[nodiscard]] bool is_remote() const;
+  // Whether `value` is an endpoint's blank node, which means nothing outside the reply that brought it.
+  [[nodiscard]] bool is_transient(model::Value value) const;
 
  private:
   struct State;
