@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "engine/inputs.h"
 #include "engine/memory.h"
 #include "engine/pace.h"
 #include "model/byte_reader.h"
@@ -10,13 +9,8 @@
 namespace semcep::engine {
 namespace {
 
-enrichment::Options enrichment_options(const RunOptions& options,
-                                       const std::vector<std::vector<std::string>>& inputs) {
-  enrichment::Options chosen{.cache_size = options.cache_size};
-  for (const std::vector<std::string>& locations : inputs)
-    chosen.expected_events.push_back(expected_events(locations));
-  return chosen;
-}
+// In a larger batch, events with equal keys would share their answers.
+std::size_t batch_size(const RunOptions& options) { return options.no_cache ? 1 : options.batch_size; }
 
 }  // namespace
 
@@ -26,10 +20,11 @@ Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vecto
       options_(options),
       knowledge_(knowledge),
       sink_(sink),
-      enricher_(job.program, job.demand, enrichment_options(options, inputs), knowledge, job.terms),
+      enricher_(job.program, job.demand, enrichment_options(job, options, inputs), knowledge, job.terms),
       pipeline_(job.program, job.demand, job.emitted, enricher_, job.terms, sink,
                 options.max_memory.value_or(default_max_memory())),
-      merger_(job.program, options.batch_size) {
+      latency_(job, options),
+      merger_(job.program, batch_size(options)) {
   job.terms.pin_all();
   live_terms_memory_ = job.terms.memory();
   if (!options.rejects.empty()) reject_log_.emplace(options.rejects);
@@ -44,7 +39,7 @@ void Replay::open(std::size_t stream, const std::vector<std::string>& locations)
                                     .max_delay = options_.max_delay,
                                     .skip_rejects = options_.skip_rejects,
                                     .threads = options_.threads,
-                                    .batch_size = options_.batch_size,
+                                    .batch_size = batch_size(options_),
                                     .notify = options_.notify,
                                     .before_waiting = [this] { flush(); },
                                     .stop = options_.stop};
@@ -62,6 +57,7 @@ void Replay::run() {
     for (std::optional<model::Time> next; !is_stopped() && (next = merger_.next_time());) {
       merger_.take(pipeline_.round(), options_.speed > 0 ? pace.wait_for(*next) : model::kForever);
       pipeline_.run_round();
+      latency_.check(enricher_);
       if (options_.speed > 0) flush();
       reclaim_terms();
     }

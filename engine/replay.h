@@ -5,6 +5,7 @@
 #include "connectors/sink.h"
 #include "engine/job.h"
 #include "engine/pipeline.h"
+#include "engine/planning.h"
 
 namespace semcep::engine {
 
@@ -34,6 +35,7 @@ class Replay {
   std::optional<connectors::RejectLog> reject_log_;
   enrichment::Enricher enricher_;
   Pipeline pipeline_;
+  LatencyCheck latency_;
   Merger merger_;
   std::uint64_t rejected_ = 0;
   std::uint64_t pending_ = 0;

@@ -1,0 +1,104 @@
+#include "cli/run_arguments.h"
+
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "cli/commands.h"
+#include "engine/planning.h"
+#include "model/diagnostic.h"
+
+namespace semcep::cli {
+namespace {
+
+constexpr std::uint64_t kMostThreads = 1024;
+
+std::atomic<bool> stop_requested = false;
+
+// The first signal asks the run to end; a second one has its usual effect.
+void stop_on_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { stop_requested = true; };
+  action.sa_flags = SA_RESETHAND;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+bool is_same_file(const std::string& left, const std::string& right) {
+  namespace fs = std::filesystem;
+  if (left.empty() || left == "-" || right.empty() || right == "-") return false;
+  std::error_code unknown;
+  if (fs::exists(left, unknown))
+    return fs::is_regular_file(left, unknown) && fs::equivalent(left, right, unknown);
+  return fs::absolute(left).lexically_normal() == fs::absolute(right).lexically_normal();
+}
+
+void tell(const std::string& message) {
+  std::fputs((message.ends_with('\n') ? message : message + '\n').c_str(), stderr);
+}
+
+}  // namespace
+
+const engine::RunOptions& RunArguments::settle() {
+  options.skip_rejects = on_error == "skip";
+  options.threads = std::min(threads, kMostThreads);
+  options.notify = tell;
+  options.stop = &stop_requested;
+  stop_on_signals();
+  return options;
+}
+
+void add_run_arguments(Command command, RunArguments& arguments) {
+  engine::RunOptions& options = arguments.options;
+  command.option({"PROGRAM", " ", "A .cep file"}, options.program).required();
+  command.option({"--input", "[STREAM=]SOURCE", "A CSV or JSON file, or - for standard input; repeatable"},
+                 options.inputs);
+  add_program_options(command, options.knowledge, options.params);
+  command.option({"--emit", "NAME", "Report this complex event; repeatable (default: all)"}, options.emit);
+  command.duration({"--max-delay", "DURATION", "How far out of order events may come (default: sort files)"},
+                   options.max_delay);
+  command
+      .option({"--on-error", "stop|skip", "What a bad or late event does (default: stop)"},
+              arguments.on_error)
+      .one_of({"stop", "skip"});
+  command.count({"--threads", "N", "Threads to use (default: 1)"}, arguments.threads, 1);
+  command.size({"--max-memory", "SIZE", "Stop if partial matches need more, such as 2GB"},
+               options.max_memory);
+  command.flag("--no-cache", options.no_cache, "Ask the knowledge anew for each event, one event at a time");
+  command.duration({"--max-latency", "DURATION", "How long a plan may keep an event waiting for knowledge"},
+                   options.max_latency);
+  command
+      .option({"--kb-on-error", "stop|wait|stale", "What a failing endpoint does (default: stop)"},
+              options.kb_on_error)
+      .one_of({"stop", "wait", "stale"});
+}
+
+void add_plan_option(Command command, engine::RunOptions& options) {
+  command.option({"--plan", "PLAN", "auto (the default), single, two-step, multi, or a plan file"},
+                 options.plan);
+}
+
+void refuse_overwriting(const engine::RunOptions& options,
+                        const std::vector<std::pair<std::string, std::string>>& outputs) {
+  std::vector<std::pair<std::string, std::string>> used = {{"the program", options.program}};
+  if (!engine::strategy_named(options.plan)) used.emplace_back("--plan", options.plan);
+  for (const auto& [flag, sources] : {std::pair("--input", &options.inputs), {"--kb", &options.knowledge}}) {
+    for (const std::string& source : *sources) {
+      used.emplace_back(flag, source);
+      if (const auto equals = source.find('='); equals != std::string::npos) {
+        used.emplace_back(flag, source.substr(equals + 1));
+      }
+    }
+  }
+  for (const auto& [flag, path] : outputs) {
+    for (const auto& [user, other] : used) {
+      if (!is_same_file(path, other)) continue;
+      throw model::UsageError(fmt::format("{} would overwrite {}, which is also {}", flag, path, user),
+                              "name another file");
+    }
+    used.emplace_back(flag, path);
+  }
+}
+
+}  // namespace semcep::cli
