@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/inputs.h"
+#include "engine/plan_file.h"
 #include "engine/plan_names.h"
 #include "planner/search.h"
 
@@ -25,6 +26,7 @@ enrichment::Options enrichment_options(const Job& job, const RunOptions& options
                              .max_latency = options.max_latency,
                              .use_cache = !options.no_cache,
                              .cache_size = options.cache_size};
+  if (!strategy) chosen.fixed_plans = read_plan_file(options.plan, job, chosen.use_cache);
   chosen.fixed_plans.resize(job.demand.groups.size());
   for (const std::vector<std::string>& locations : inputs)
     chosen.expected_events.push_back(expected_events(locations));
