@@ -104,7 +104,7 @@ planner::Statistics Adviser::statistics(const NewKeys& batch) {
       std::max(static_cast<double>(batch.keys.size()) + keys_to_come, static_cast<double>(new_keys_));
   statistics.events = static_cast<double>(batch.batch_size) + to_come;
   statistics.keys_per_batch = since_.new_keys / since_.batches;
-  statistics.may_prefetch = options_.use_cache;
+  statistics.may_prefetch = options_.use_cache && !questions_.prefetch_was_refused();
   return statistics;
 }
 
@@ -122,7 +122,8 @@ void Adviser::plan(const NewKeys& batch, const char* reason) {
     // A prefetch is paid for, so what it holds costs nothing more.
     const planner::CostModel model(group_, record.statistics);
     const double to_beat = (1 - kLeastSaving) * model.estimate(in_force, planner::Prefetches::kPaid).cost();
-    if (options_.strategy == planner::Strategy::kAuto && model.estimate(record.plan).cost() > to_beat) return;
+    const bool may_stay = options_.strategy == planner::Strategy::kAuto && !questions_.prefetch_was_refused();
+    if (may_stay && model.estimate(record.plan).cost() > to_beat) return;
     record.reason = reason;
   }
   record.steps.resize(record.plan.steps.size());

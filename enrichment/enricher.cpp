@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <numeric>
 
 #include "enrichment/computed_column.h"
 #include "enrichment/group_enricher.h"
@@ -112,6 +113,9 @@ class Enricher::Implementation {
     keys.add_row(key);
     auto solutions =
         std::make_shared<const model::Table>(std::move(knowledge_.ask(lookup, keys).get().front()));
+    std::vector<std::size_t> columns(solutions->width());
+    std::iota(columns.begin(), columns.end(), 0);
+    require_lasting(*solutions, columns, "a block that is asked for each run", knowledge_);
     const std::size_t before = answers.memory();
     answers.add(key, {{0, solutions}});
     answers_memory_ += answers.memory() - before;

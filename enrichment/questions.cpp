@@ -35,6 +35,19 @@ sparql::Node& leaf_of(std::vector<sparql::TriplePattern>& triples, std::size_t k
 
 }  // namespace
 
+void require_lasting(const Table& solutions, std::span<const std::size_t> columns, const std::string& user,
+                     const kb::Knowledge& knowledge) {
+  for (std::size_t row = 0; row < solutions.size(); ++row) {
+    for (const std::size_t column : columns) {
+      if (!knowledge.is_transient(solutions[row][column])) continue;
+      throw model::DataError(user +
+                                 " joins with another event through a blank node of an endpoint, whose label "
+                                 "holds for one reply alone",
+                             "join through an IRI or a literal, or load the data into a store");
+    }
+  }
+}
+
 Questions::Questions(const planner::Group& group, kb::Knowledge& knowledge, model::TermTable& terms)
     : group_(group),
       knowledge_(knowledge),
@@ -111,8 +124,10 @@ std::vector<std::uint32_t> Questions::test(std::span<const std::size_t> subgraph
   std::vector<std::uint32_t> holding(keys.size());
   counted_ = knowledge_.traffic();
   if (access == Access::kPrefetch) {
+    const auto is_at_hand = [&](std::size_t subgraph) { return keys_passing(subgraph, work) != nullptr; };
+    if (!std::ranges::all_of(subgraphs, is_at_hand)) return test(subgraphs, Access::kAsk, keys, work);
     for (std::size_t tag = 0; tag < subgraphs.size(); ++tag) {
-      const KeyIndex& passing = keys_passing(subgraphs[tag], work).index;
+      const KeyIndex& passing = keys_passing(subgraphs[tag], work)->index;
       for (std::size_t key = 0; key < keys.size(); ++key)
         holding[key] |= passing.find(keys[key]) ? 1U << tag : 0;
     }
@@ -141,14 +156,12 @@ Questions::Answer Questions::solve(std::size_t number, Access access, const Tabl
   const planner::Block& block = group_.blocks[number];
   Answer answer;
   answer.questions_ = this;
+  answer.block_ = &block;
   counted_ = knowledge_.traffic();
-  if (access == Access::kPrefetch) {
-    auto known = prefetched_blocks_.find(number);
-    if (known == prefetched_blocks_.end())
-      known = prefetched_blocks_.emplace(number, prefetch(*block.for_all_keys, work)).first;
+  if (const Prefetched* all = access == Access::kPrefetch ? all_solutions(number, work) : nullptr) {
     for (std::size_t key = 0; key < keys.size(); ++key) {
-      const std::optional<std::uint32_t> found = known->second.index.find(keys[key]);
-      answer.known_.push_back(found ? known->second.solutions[*found] : nullptr);
+      const std::optional<std::uint32_t> found = all->index.find(keys[key]);
+      answer.known_.push_back(found ? all->solutions[*found] : nullptr);
     }
   } else {
     answer.asked_ = knowledge_.ask(block.lookup, keys);
@@ -160,26 +173,50 @@ Questions::Answer Questions::solve(std::size_t number, Access access, const Tabl
 }
 
 std::vector<SharedTable> Questions::Answer::get(Work& work) {
-  if (!asked_.valid()) return std::move(known_);
-  for (Table& solutions : asked_.get()) {
-    known_.push_back(solutions.empty() ? nullptr : std::make_shared<const Table>(std::move(solutions)));
+  if (asked_.valid()) {
+    for (Table& solutions : asked_.get()) {
+      known_.push_back(solutions.empty() ? nullptr : std::make_shared<const Table>(std::move(solutions)));
+    }
+    questions_->count_traffic(work);
   }
-  questions_->count_traffic(work);
+  for (const SharedTable& solutions : known_) {
+    if (solutions) require_lasting(*solutions, block_->joined, block_->users.front(), questions_->knowledge_);
+  }
   return std::move(known_);
 }
 
-const Questions::Prefetched& Questions::keys_passing(std::size_t number, Work& work) {
-  if (const auto known = prefetched_subgraphs_.find(number); known != prefetched_subgraphs_.end())
-    return known->second;
-  const planner::Subgraph& subgraph = group_.subgraphs[number];
-  const sparql::Lookup lookup{
-      .pattern = subgraph.pattern(), .width = subgraph.width, .outputs = first_slots(group_.key.size())};
-  return prefetched_subgraphs_.emplace(number, prefetch(lookup, work)).first->second;
+const Questions::Prefetched* Questions::keys_passing(std::size_t number, Work& work) {
+  auto known = prefetched_subgraphs_.find(number);
+  if (known == prefetched_subgraphs_.end()) {
+    const planner::Subgraph& subgraph = group_.subgraphs[number];
+    const sparql::Lookup lookup{
+        .pattern = subgraph.pattern(), .width = subgraph.width, .outputs = first_slots(group_.key.size())};
+    known = prefetched_subgraphs_.emplace(number, prefetch(lookup, subgraph.triples.size(), work)).first;
+  }
+  return known->second ? &*known->second : nullptr;
 }
 
-Questions::Prefetched Questions::prefetch(const sparql::Lookup& lookup, Work& work) {
-  const Table rows = std::move(knowledge_.ask(lookup, model::kEmptySolution).get().front());
+const Questions::Prefetched* Questions::all_solutions(std::size_t number, Work& work) {
+  auto known = prefetched_blocks_.find(number);
+  if (known == prefetched_blocks_.end()) {
+    const planner::Block& block = group_.blocks[number];
+    known = prefetched_blocks_.emplace(number, prefetch(*block.for_all_keys, block.triples, work)).first;
+  }
+  return known->second ? &*known->second : nullptr;
+}
+
+std::optional<Questions::Prefetched> Questions::prefetch(const sparql::Lookup& lookup, std::size_t triples,
+                                                         Work& work) {
+  Table rows;
+  try {
+    rows = std::move(knowledge_.ask(lookup, model::kEmptySolution).get().front());
+  } catch (const kb::TooManyRows&) {
+    prefetch_was_refused_ = true;
+    count_traffic(work);
+    return std::nullopt;
+  }
   count_traffic(work);
+  work.probes += static_cast<double>(rows.size() * triples);
   const std::size_t key_width = group_.key.size();
   Prefetched prefetched{KeyIndex(key_width)};
   std::vector<Table> solutions;
@@ -208,8 +245,9 @@ void Questions::forget() {
 void Questions::mark(model::LiveTerms& live) const {
   for (const auto* all : {&prefetched_subgraphs_, &prefetched_blocks_}) {
     for (const auto& [number, prefetched] : *all) {
-      live.keep(prefetched.index.keys().cells());
-      for (const SharedTable& solutions : prefetched.solutions) live.keep(solutions->cells());
+      if (!prefetched) continue;
+      live.keep(prefetched->index.keys().cells());
+      for (const SharedTable& solutions : prefetched->solutions) live.keep(solutions->cells());
     }
   }
 }

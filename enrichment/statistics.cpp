@@ -57,7 +57,8 @@ planner::Statistics statistics_of(const planner::Group& group, const kb::Knowled
   sparql::Slots key;
   while (key.size() < group.key.size()) key.push_back(static_cast<sparql::Slot>(key.size()));
 
-  planner::Statistics statistics{.prices = planner::kStorePrices};
+  planner::Statistics statistics{.prices = knowledge.is_remote() ? planner::kEndpointPrices
+                                                                 : planner::kStorePrices};
   for (const planner::Subgraph& subgraph : group.subgraphs) {
     const double keys = keys_of(subgraph, key, graph);
     planner::SubgraphStatistics& known = statistics.subgraphs.emplace_back(estimate(subgraph, key, graph));

@@ -209,7 +209,18 @@ class Splitter {
         split.fresh.push_back(variable);
     }
     split.certain = sparql::common(split.certain, split.outputs);
-    if (!split.correlated) split.own.outputs = split.outputs;
+    if (split.correlated) return;
+    split.own.outputs = split.outputs;
+    std::ranges::copy_if(split.outputs, std::back_inserter(split.own.joined),
+                         [&](Slot variable) { return is_joined(step, variable); });
+  }
+
+  [[nodiscard]] bool is_joined(std::size_t step, Slot variable) const {
+    return is_shared(step, variable) || std::ranges::any_of(result_.filters, [&](const JoinFilter& filter) {
+             const Slots variables = sparql::without(sparql::mentioned(filter.expression), parameters_);
+             return sparql::contains(variables, variable) &&
+                    !sparql::without(variables, binds_[step]).empty();
+           });
   }
 
   const ComplexEvent& event_;

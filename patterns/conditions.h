@@ -21,6 +21,7 @@ struct Condition {
   sparql::Pattern body;
   std::vector<sparql::Expression> filters;
   sparql::Slots outputs;  // the columns of the solutions that detection needs
+  sparql::Slots joined;   // the outputs that are compared with those of other events
 };
 
 // An operand of the `&&` of a top-level FILTER that no single event decides.

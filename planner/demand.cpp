@@ -37,6 +37,8 @@ struct Draft {
     const auto move = [this](Slot& slot) { slot = moved(slot); };
     sparql::for_each_slot(body, move);
     for (const Slot slot : condition.outputs) outputs.push_back(moved(slot));
+    for (const Slot slot : condition.joined)
+      joined.push_back(std::ranges::find(outputs, moved(slot)) - outputs.begin());
     const Slots named = columns_among(sparql::mentioned(body));
     for (Expression filter : condition.filters) {
       sparql::for_each_slot(filter, move);
@@ -75,6 +77,7 @@ struct Draft {
   std::vector<Expression> block_filters;
   std::vector<Expression> solution_filters;
   Slots outputs;
+  std::vector<std::size_t> joined;  // among the outputs
   Slots key;
 };
 
@@ -178,6 +181,7 @@ class Collector {
     std::vector<Block>& blocks = demand_.groups[group].blocks;
     const std::size_t number = number_in(block_numbers_, identity, blocks, [&] { return std::move(block); });
     add_once(blocks[number].users, user.name);
+    for (const std::size_t output : draft.joined) add_once(blocks[number].joined, output);
     return {group, number};
   }
 

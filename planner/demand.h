@@ -20,6 +20,7 @@ struct Block {
   std::optional<sparql::Lookup> for_all_keys;  // with the key as its first outputs, where that means the same
   std::vector<std::size_t> subgraphs;          // each is a necessary condition
   std::optional<std::size_t> same_as;          // a subgraph that is all of the block
+  std::vector<std::size_t> joined;             // the outputs that some user compares across events
   std::size_t triples = 0;
   std::vector<std::size_t> tests;
   std::vector<std::string> users;  // `Statement.alias`, or a logical event
