@@ -263,8 +263,8 @@ void Detector::push(const model::EventBatch& batch, std::size_t row, std::span<c
 }
 
 void Detector::advance(model::Time clock) { implementation_->advance(clock); }
-model::Time Detector::next_deadline() const { return implementation_->finisher().next_deadline(); }
-std::size_t Detector::count_pending() { return implementation_->finisher().count_pending(); }
+
+Pending Detector::pending() { return implementation_->finisher().pending(); }
 std::size_t Detector::memory() const { return implementation_->memory(); }
 void Detector::mark(model::LiveTerms& live) { implementation_->mark(live); }
 

@@ -27,6 +27,11 @@ using Output = std::function<void(const model::ResultRow&, Moment)>;
 // with values of several events, and so cannot be answered ahead. The look-up lives as long as the detector.
 using Resolver = std::function<model::SharedTable(const sparql::Lookup&, std::span<const model::Value>)>;
 
+struct Pending {
+  std::size_t matches = 0;
+  model::Time last_deadline = model::kDawn;
+};
+
 // Finds the matches of one complex event. It is a pure machine for one thread: no I/O, and no clock but its
 // events'. Any call may throw OverBudget, after which it is fit only to be destroyed.
 class Detector {
@@ -46,11 +51,10 @@ class Detector {
             std::span<const Offer> offers);
   // Passes the deadlines before `clock`; with model::kForever, all.
   void advance(model::Time clock);
-  // model::kForever if there is none.
-  [[nodiscard]] model::Time next_deadline() const;
+  
 
   // The matches that wait for their deadline, and that nothing has ruled out so far.
-  [[nodiscard]] std::size_t count_pending();
+  [[nodiscard]] Pending pending();
   [[nodiscard]] std::size_t memory() const;
   void mark(model::LiveTerms& live);
 

@@ -84,8 +84,12 @@ void Finisher::pass_deadline(Sequence latest) {
   report(Moment::kDeadline, latest);
 }
 
-std::size_t Finisher::count_pending() {
-  return std::ranges::count_if(pending_, [&](const Ref<Match>& match) { return still_stands(*match); });
+Pending Finisher::pending() {
+  Pending standing;
+  for (const Ref<Match>& match : pending_) {
+    if (still_stands(*match)) standing = {standing.matches + 1, std::max(standing.last_deadline, match->time)};
+  }
+  return standing;
 }
 
 void Finisher::report(Moment moment, Sequence latest) {

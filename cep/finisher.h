@@ -30,7 +30,7 @@ class Finisher {
   void pass_deadline(Sequence latest);
   [[nodiscard]] bool has_pending() const { return !pending_.empty(); }
   // Those that no event has ruled out so far.
-  std::size_t count_pending();
+  Pending pending();
 
   // Returns how many negated events remain.
   std::size_t sweep(model::Time now);

@@ -43,7 +43,17 @@ Negation::Negation(const Machine& machine, Scope& scope, std::size_t step, const
 
 void Negation::remember(const Ref<Node>& node) {
   port_.key.of_event(*node, keys_);
-  for (const std::uint64_t hash : keys_.hashes) kept_[hash].push_back({node, keys_.bound});
+  for (const std::uint64_t hash : keys_.hashes) {
+    std::vector<Kept>& bucket = kept_[hash];
+    bucket.push_back({node, keys_.bound});
+    link(bucket, bucket.size() - 1);
+  }
+}
+
+void Negation::link(std::vector<Kept>& bucket, std::size_t at) {
+  std::size_t back = 1;
+  while (back <= at && bucket[at - back].bound <= bucket[at].bound) back += bucket[at - back].to_greater;
+  bucket[at].to_greater = back;
 }
 
 std::optional<Negation::Gap> Negation::gap_in(const Node& path) const {
@@ -90,12 +100,14 @@ void Negation::veto(Match& match, Sequence seen) {
     const auto is_early_enough = [&](const Kept& kept) {
       return kept.node->event->sequence <= gap->last && kept.node->event->time <= gap->until;
     };
-    for (auto kept = std::ranges::partition_point(bucket->second, is_early_enough);
-         kept != bucket->second.begin() && !is_too_early(*--kept);) {
-      const Event& event = *kept->node->event;
+    const std::vector<Kept>& all = bucket->second;
+    for (std::size_t end = std::ranges::partition_point(all, is_early_enough) - all.begin(); end > 0 && !is_too_early(all[end - 1]);) {
+      const Kept& kept = all[end - 1];
+      const Event& event = *kept.node->event;
+      end -= kept.bound < keys_.bound ? kept.to_greater : 1;
       if (event.partition != match.path->event->partition) continue;
       if (event.place < gap->first_place) break;
-      if (kept->bound >= keys_.bound && !is_on(*match.path, event)) veto_by(*kept->node, match);
+      if (kept.bound >= keys_.bound && !is_on(*match.path, event)) veto_by(*kept.node, match);
       if (match.solutions.empty()) return;
     }
   }
@@ -118,6 +130,7 @@ std::size_t Negation::sweep(model::Time now) {
       const Event& event = *kept.node->event;
       return event.place < window_.earliest(now, *event.partition);
     });
+    for (std::size_t at = 0; at < bucket.size(); ++at) link(bucket, at);
     remaining += bucket.size();
     return bucket.empty();
   });

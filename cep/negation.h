@@ -39,10 +39,12 @@ class Negation {
   struct Kept {
     Ref<Node> node;
     double bound = 0;
+    std::size_t to_greater = 1;  // how far back the nearest with a greater bound is, or the start
   };
 
   // None where the NOT does not count, as its group has no event.
   [[nodiscard]] std::optional<Gap> gap_in(const Node& path) const;
+  static void link(std::vector<Kept>& bucket, std::size_t at);
   void veto_by(const Node& candidate, Match& match);
 
   Scope& scope_;

@@ -30,12 +30,12 @@ Merger::Feed* Merger::slowest_feed() {
 
 Merger::Horizon Merger::horizon() {
   if (const Feed* slowest = slowest_feed()) return {slowest->clock, slowest->stream};
-  Time latest = model::kDawn;
+  Time latest = end_;
   for (const Feed& feed : feeds_) latest = std::max(latest, feed.clock);
   return {latest, kAllStreams};
 }
 
-std::optional<Time> Merger::first_within(Horizon horizon) const {
+std::optional<Time> Merger::first_event_within(Horizon horizon) const {
   std::optional<Time> first;
   const auto consider = [&](Time time, std::size_t stream) {
     if (Horizon(time, stream) <= horizon && (!first || time < *first)) first = time;
@@ -46,18 +46,18 @@ std::optional<Time> Merger::first_within(Horizon horizon) const {
   for (const Ticker& ticker : tickers_) {
     if (ticker.next) consider(*ticker.next, ticker.stream);
   }
-  if (horizon.first > clock_) consider(horizon.first, 0);
   return first;
 }
 
 std::optional<Time> Merger::next_time() {
   for (;;) {
-    if (const std::optional<Time> first = first_within(horizon())) {
+    if (const std::optional<Time> first = first_event_within(horizon())) {
       for (Ticker& ticker : tickers_) {
         if (!ticker.next) ticker.next = first_multiple_from(*first, ticker.period);
       }
       return first;
     }
+    if (const Time known = horizon().first; known > clock_) return known;
     Feed* slowest = slowest_feed();
     if (slowest == nullptr) return std::nullopt;
     read(*slowest);
@@ -78,7 +78,7 @@ void Merger::take(Round& round, Time until) {
   Horizon limit = std::min(horizon(), Horizon(until, kAllStreams));
   for (const Ticker& ticker : tickers_) {
     model::Duration span = 0;
-    if (__builtin_mul_overflow(ticker.period, batch_size_ - 1, &span)) continue;
+    if (!ticker.next || __builtin_mul_overflow(ticker.period, batch_size_ - 1, &span)) continue;
     limit = std::min(limit, Horizon(model::shifted(*ticker.next, span), kAllStreams));
   }
   for (Feed& feed : feeds_) take_from(feed, limit, round.batches[feed.stream]);
@@ -103,7 +103,7 @@ void Merger::take_from(Feed& feed, Horizon horizon, model::EventBatch& batch) {
 
 void Merger::take_from(Ticker& ticker, Horizon horizon, model::EventBatch& batch) const {
   batch.resize(0);
-  for (; *ticker.next != model::kForever && Horizon(*ticker.next, ticker.stream) <= horizon;
+  for (; ticker.next && *ticker.next != model::kForever && Horizon(*ticker.next, ticker.stream) <= horizon;
        ticker.next = model::shifted(*ticker.next, ticker.period)) {
     batch.resize(batch.size() + 1);
     batch.times.back() = *ticker.next;

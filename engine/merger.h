@@ -30,6 +30,9 @@ class Merger {
   // Fills the declared streams' batches with what is known to be next, up to the time `until`.
   void take(Round& round, model::Time until = model::kForever);
 
+  // Lets the clock go on to `time` after the inputs have ended.
+  void extend_to(model::Time time) { end_ = time; }
+
   void mark(model::LiveTerms& live);
 
  private:
@@ -47,14 +50,14 @@ class Merger {
   struct Ticker {
     std::size_t stream = 0;
     model::Duration period = 0;
-    std::optional<model::Time> next;
+    std::optional<model::Time> next;  // none until there has been an event
   };
   // Events up to this time and, at this time, up to this stream are all known.
   using Horizon = std::pair<model::Time, std::size_t>;
 
   [[nodiscard]] Feed* slowest_feed();
   [[nodiscard]] Horizon horizon();
-  [[nodiscard]] std::optional<model::Time> first_within(Horizon horizon) const;
+  [[nodiscard]] std::optional<model::Time> first_event_within(Horizon horizon) const;
   static void read(Feed& feed);
   static void take_from(Feed& feed, Horizon horizon, model::EventBatch& batch);
   void take_from(Ticker& ticker, Horizon horizon, model::EventBatch& batch) const;
@@ -64,6 +67,7 @@ class Merger {
   std::vector<Feed> feeds_;
   std::vector<Ticker> tickers_;
   model::Time clock_ = model::kDawn;
+  model::Time end_ = model::kDawn;
 };
 
 }  // namespace semcep::engine

@@ -12,6 +12,10 @@ namespace {
 using model::Value;
 using Shape = model::ResultColumn::Shape;
 
+std::string size_text(std::size_t bytes) {
+  return bytes < (1U << 20) ? model::counted(bytes, "byte") : model::with_thousands(bytes >> 20) + " MB";
+}
+
 std::string ways_to_save(const patterns::ComplexEvent& event) {
   std::vector<std::string> ways;
   if (event.policy == patterns::Policy::kAll) ways.emplace_back("NEXT or STRICT in place of ALL");
@@ -125,17 +129,23 @@ void Pipeline::fail_for_memory() {
       std::ranges::max_element(stages_, {}, [](Stage& stage) { return stage.detector().memory(); });
   const patterns::ComplexEvent& event = *statements_[largest - stages_.begin()].event;
   throw model::DataError(
-      fmt::format("{}: the runs and matches of '{}' need more than the {} MB that --max-memory allows",
-                  program_.files.place(event.span), event.name, model::with_thousands(budget_.limit >> 20)),
+      fmt::format("{}: the runs and matches of '{}' need more than the {} that --max-memory allows",
+                  program_.files.place(event.span), event.name, size_text(budget_.limit)),
       ways_to_save(event));
 }
 
 std::uint64_t Pipeline::count_pending() {
   std::uint64_t pending = 0;
   for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
-    if (statements_[stage].schema) pending += stages_[stage].detector().count_pending();
+    if (statements_[stage].schema) pending += stages_[stage].detector().pending().matches;
   }
   return pending;
+}
+
+model::Time Pipeline::last_deadline() {
+  model::Time last = model::kDawn;
+  for (Stage& stage : stages_) last = std::max(last, stage.detector().pending().last_deadline);
+  return last;
 }
 
 void Pipeline::mark(model::LiveTerms& live) {

@@ -25,6 +25,7 @@ class Pipeline {
   [[nodiscard]] std::uint64_t events() const { return events_; }
   [[nodiscard]] const std::vector<std::uint64_t>& matches() const { return matches_; }  // by schema
   [[nodiscard]] std::uint64_t count_pending();
+  [[nodiscard]] model::Time last_deadline();
   void mark(model::LiveTerms& live);
 
  private:

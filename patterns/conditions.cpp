@@ -34,13 +34,20 @@ Slots slots_of(const auto& list) {
   return slots;
 }
 
-// The slots that a chain of these triples links to one of `reached`.
+// The slots that a chain of these triples links to one of `reached`. A chain ends where it would turn back from
+// an object, as from an industry to all its companies, since that may be a large part of the knowledge.
 Slots linked(Slots reached, const std::vector<sparql::TriplePattern*>& triples) {
+  Slots as_objects;
   for (std::size_t before = 0; before != reached.size();) {
     before = reached.size();
     for (const sparql::TriplePattern* triple : triples) {
       const Slots slots = sparql::mentioned(*triple);
-      if (!sparql::common(slots, reached).empty()) reached = sparql::united(reached, slots);
+      if (sparql::contains(reached, triple->subject.slot)) {
+        if (!sparql::contains(reached, triple->object.slot)) as_objects = sparql::united(as_objects, {triple->object.slot});
+        reached = sparql::united(reached, slots);
+      } else if (sparql::contains(reached, triple->object.slot) && !sparql::contains(as_objects, triple->object.slot)) {
+        reached = sparql::united(reached, slots);
+      }
     }
   }
   return reached;
@@ -91,6 +98,12 @@ class Splitter {
     Pattern lifted = body;
     const std::vector<sparql::TriplePattern*> triples = mandatory_triples(lifted);
     if (!sparql::without(foreign, linked(own, triples)).empty()) return false;
+
+    Slots untied = foreign;
+    for (const sparql::TriplePattern* triple : triples) {
+      if (!may_be_empty(*triple)) untied = sparql::without(untied, sparql::mentioned(*triple));
+    }
+    if (!untied.empty()) return false;
 
     std::map<Slot, Slot> stand_ins;
     for (const Slot slot : foreign) stand_ins.emplace(slot, result_.variables.size() + stand_ins.size());
@@ -231,6 +244,14 @@ class Splitter {
   Conditions result_;
 };
 
+bool may_be_empty(const sparql::Path& path) {
+  using Op = sparql::Path::Op;
+  const auto is_so = [](const sparql::Path& part) { return may_be_empty(part); };
+  if (path.op == Op::kLink || path.op == Op::kNegated) return false;
+  if (path.op == Op::kZeroOrMore || path.op == Op::kZeroOrOne) return true;
+  return path.op == Op::kSequence ? std::ranges::all_of(path.parts, is_so) : std::ranges::any_of(path.parts, is_so);
+}
+
 void collect_mandatory(Pattern& pattern, std::vector<sparql::TriplePattern*>& triples) {
   switch (pattern.op) {
     case Pattern::Op::kBgp:
@@ -263,6 +284,8 @@ Condition condition_of(const LogicalEvent& event, const Program& program) {
 Conditions conditions_of(const ComplexEvent& event, const Program& program) {
   return Splitter(event, program).split();
 }
+
+bool may_be_empty(const sparql::TriplePattern& triple) { return triple.path && may_be_empty(*triple.path); }
 
 std::vector<sparql::TriplePattern*> mandatory_triples(Pattern& pattern) {
   std::vector<sparql::TriplePattern*> triples;

@@ -51,6 +51,9 @@ struct Conditions {
 Condition condition_of(const LogicalEvent& event, const Program& program);
 Conditions conditions_of(const ComplexEvent& event, const Program& program);
 
+// True if the triple has a path that may be empty, and so holds even for a term that is in no triple.
+bool may_be_empty(const sparql::TriplePattern& triple);
+
 // The triples that every solution of `pattern` must satisfy in the default graph.
 std::vector<sparql::TriplePattern*> mandatory_triples(sparql::Pattern& pattern);
 

@@ -107,10 +107,10 @@ std::optional<Subgraph> chain_to(Slot variable, Pattern body, std::size_t key_wi
 
 bool can_list_keys(Pattern body, const std::vector<Expression>& filters, std::size_t key_width) {
   const Slots key = key_slots(key_width);
-  // A path may be empty and then holds for keys that no triple has, so it does not tie a key down.
+  // Each part of the key must be in some triple of the knowledge.
   Slots tied;
   for (TriplePattern* triple : patterns::mandatory_triples(body)) {
-    if (!triple->path) tied = sparql::united(tied, sparql::mentioned(*triple));
+    if (!patterns::may_be_empty(*triple)) tied = sparql::united(tied, sparql::mentioned(*triple));
     *triple = {};
   }
   const auto reads_key_in_exists = [&](const Expression& filter) {
