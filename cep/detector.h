@@ -51,7 +51,6 @@ class Detector {
             std::span<const Offer> offers);
   // Passes the deadlines before `clock`; with model::kForever, all.
   void advance(model::Time clock);
-  
 
   // The matches that wait for their deadline, and that nothing has ruled out so far.
   [[nodiscard]] Pending pending();

@@ -87,7 +87,8 @@ void Finisher::pass_deadline(Sequence latest) {
 Pending Finisher::pending() {
   Pending standing;
   for (const Ref<Match>& match : pending_) {
-    if (still_stands(*match)) standing = {standing.matches + 1, std::max(standing.last_deadline, match->time)};
+    if (still_stands(*match))
+      standing = {standing.matches + 1, std::max(standing.last_deadline, match->time)};
   }
   return standing;
 }

@@ -101,7 +101,8 @@ void Negation::veto(Match& match, Sequence seen) {
       return kept.node->event->sequence <= gap->last && kept.node->event->time <= gap->until;
     };
     const std::vector<Kept>& all = bucket->second;
-    for (std::size_t end = std::ranges::partition_point(all, is_early_enough) - all.begin(); end > 0 && !is_too_early(all[end - 1]);) {
+    for (std::size_t end = std::ranges::partition_point(all, is_early_enough) - all.begin();
+         end > 0 && !is_too_early(all[end - 1]);) {
       const Kept& kept = all[end - 1];
       const Event& event = *kept.node->event;
       end -= kept.bound < keys_.bound ? kept.to_greater : 1;

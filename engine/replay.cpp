@@ -51,20 +51,28 @@ void Replay::open(std::size_t stream, const std::vector<std::string>& locations)
       stream, connectors::open_source(job_.program.streams[stream].schema, std::move(options), job_.terms));
 }
 
+void Replay::run_rounds(double speed) {
+  Pace pace(speed);
+  for (std::optional<model::Time> next; !is_stopped() && (next = merger_.next_time());) {
+    merger_.take(pipeline_.round(), speed > 0 ? pace.wait_for(*next) : model::kForever);
+    pipeline_.run_round();
+    latency_.check(enricher_);
+    if (speed > 0) flush();
+    reclaim_terms();
+  }
+}
+
 void Replay::run() {
-  Pace pace(options_.speed);
   try {
-    for (std::optional<model::Time> next; !is_stopped() && (next = merger_.next_time());) {
-      merger_.take(pipeline_.round(), options_.speed > 0 ? pace.wait_for(*next) : model::kForever);
-      pipeline_.run_round();
-      latency_.check(enricher_);
-      if (options_.speed > 0) flush();
-      reclaim_terms();
-    }
+    run_rounds(options_.speed);
   } catch (const model::Stopped&) {
     // The user has ended the wait for input; what is pending still counts.
   }
-  if (options_.close_windows && !is_stopped()) pipeline_.close_windows();
+  if (options_.close_windows && !is_stopped()) {
+    merger_.extend_to(pipeline_.last_deadline());
+    run_rounds(0);
+    pipeline_.close_windows();
+  }
   pending_ = pipeline_.count_pending();
   flush();
 }

@@ -24,6 +24,7 @@ class Replay {
 
  private:
   void open(std::size_t stream, const std::vector<std::string>& locations);
+  void run_rounds(double speed);
   void flush();
   [[nodiscard]] bool is_stopped() const { return options_.stop != nullptr && *options_.stop; }
   void reclaim_terms();

@@ -34,8 +34,8 @@ Slots slots_of(const auto& list) {
   return slots;
 }
 
-// The slots that a chain of these triples links to one of `reached`. A chain ends where it would turn back from
-// an object, as from an industry to all its companies, since that may be a large part of the knowledge.
+// The slots that a chain of these triples links to one of `reached`. A chain ends where it would turn back
+// from an object, as from an industry to all its companies, since that may be a large part of the knowledge.
 Slots linked(Slots reached, const std::vector<sparql::TriplePattern*>& triples) {
   Slots as_objects;
   for (std::size_t before = 0; before != reached.size();) {
@@ -43,9 +43,11 @@ Slots linked(Slots reached, const std::vector<sparql::TriplePattern*>& triples) 
     for (const sparql::TriplePattern* triple : triples) {
       const Slots slots = sparql::mentioned(*triple);
       if (sparql::contains(reached, triple->subject.slot)) {
-        if (!sparql::contains(reached, triple->object.slot)) as_objects = sparql::united(as_objects, {triple->object.slot});
+        if (!sparql::contains(reached, triple->object.slot))
+          as_objects = sparql::united(as_objects, {triple->object.slot});
         reached = sparql::united(reached, slots);
-      } else if (sparql::contains(reached, triple->object.slot) && !sparql::contains(as_objects, triple->object.slot)) {
+      } else if (sparql::contains(reached, triple->object.slot) &&
+                 !sparql::contains(as_objects, triple->object.slot)) {
         reached = sparql::united(reached, slots);
       }
     }
@@ -249,7 +251,8 @@ bool may_be_empty(const sparql::Path& path) {
   const auto is_so = [](const sparql::Path& part) { return may_be_empty(part); };
   if (path.op == Op::kLink || path.op == Op::kNegated) return false;
   if (path.op == Op::kZeroOrMore || path.op == Op::kZeroOrOne) return true;
-  return path.op == Op::kSequence ? std::ranges::all_of(path.parts, is_so) : std::ranges::any_of(path.parts, is_so);
+  return path.op == Op::kSequence ? std::ranges::all_of(path.parts, is_so)
+                                  : std::ranges::any_of(path.parts, is_so);
 }
 
 void collect_mandatory(Pattern& pattern, std::vector<sparql::TriplePattern*>& triples) {
