@@ -25,17 +25,20 @@ class Solver {
 
  private:
   void join_blocks(model::Table& solutions);
-  void choose_filters(std::size_t step, std::optional<std::size_t> state);
+  void choose_filters(std::optional<std::size_t> state);
+  void keep_witnessed(const Node& path, model::Table& solutions);
 
   const Machine& machine_;
+  Scope& scope_;
   sparql::Slots columns_;
   std::vector<std::size_t> fresh_columns_;
   std::vector<std::size_t> reported_repetitions_;  // the steps
   std::vector<Join> joins_;                        // by step
   Join filter_alone_;
+  bool needs_witnesses_;
 
   std::vector<const Node*> nodes_;
-  std::vector<const Formula*> filters_;
+  std::vector<std::vector<const Formula*>> filters_;  // by step
   model::Table joined_;
 };
 

@@ -1,5 +1,6 @@
 #include "cli/run_arguments.h"
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
@@ -7,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
-#include "engine/planning.h"
+#include "engine/files_read.h"
 #include "model/diagnostic.h"
 
 namespace semcep::cli {
@@ -81,15 +82,13 @@ void add_plan_option(Command command, engine::RunOptions& options) {
 
 void refuse_overwriting(const engine::RunOptions& options,
                         const std::vector<std::pair<std::string, std::string>>& outputs) {
-  std::vector<std::pair<std::string, std::string>> used = {{"the program", options.program}};
-  if (!engine::strategy_named(options.plan)) used.emplace_back("--plan", options.plan);
-  for (const auto& [flag, sources] : {std::pair("--input", &options.inputs), {"--kb", &options.knowledge}}) {
-    for (const std::string& source : *sources) {
-      used.emplace_back(flag, source);
-      if (const auto equals = source.find('='); equals != std::string::npos) {
-        used.emplace_back(flag, source.substr(equals + 1));
-      }
-    }
+  std::vector<std::pair<std::string, std::string>> used;
+  const auto exists = [](const auto& output) {
+    std::error_code unknown;
+    return std::filesystem::is_regular_file(output.second, unknown);
+  };
+  if (std::ranges::any_of(outputs, exists)) {
+    for (std::string& file : engine::files_read_by(options)) used.emplace_back("read by this run", std::move(file));
   }
   for (const auto& [flag, path] : outputs) {
     for (const auto& [user, other] : used) {

@@ -15,8 +15,15 @@
 namespace semcep::connectors {
 namespace {
 
-// A pattern such as `ticks/*.csv` stands for its files in the order of their names, unless a file is named
-// so.
+// A wrong FORMAT or ZONE is reported before any input is waited for.
+void check_clauses(const model::Schema& schema, model::TermTable& terms) {
+  for (std::size_t attribute = 0; attribute < schema.attributes.size(); ++attribute) {
+    if (!schema.attributes[attribute].computed) ColumnReader(schema, attribute, PointHabit::kDecimal, terms);
+  }
+}
+
+}  // namespace
+
 std::vector<std::string> files_of(const std::string& location) {
   std::error_code ignored;
   if (location.find_first_of("*?[") == std::string::npos || std::filesystem::exists(location, ignored))
@@ -29,15 +36,6 @@ std::vector<std::string> files_of(const std::string& location) {
   std::ranges::sort(files);
   return files;
 }
-
-// A wrong FORMAT or ZONE is reported before any input is waited for.
-void check_clauses(const model::Schema& schema, model::TermTable& terms) {
-  for (std::size_t attribute = 0; attribute < schema.attributes.size(); ++attribute) {
-    if (!schema.attributes[attribute].computed) ColumnReader(schema, attribute, PointHabit::kDecimal, terms);
-  }
-}
-
-}  // namespace
 
 std::unique_ptr<EventSource> open_source(const model::Schema& schema, SourceOptions options,
                                          model::TermTable& terms) {

@@ -56,7 +56,9 @@ class Compiler {
   Compilation compile(std::string text, const std::string& path) && {
     add_file(std::move(text), path);
     if (context_.errors() == 0) binder::check_given_params(context_);
-    return std::move(context_).finish();
+    Compilation compilation = std::move(context_).finish();
+    compilation.paths.assign(seen_.begin(), seen_.end());
+    return compilation;
   }
 
  private:

@@ -88,6 +88,13 @@ class Calls(CommandTest):
             self.assertIn("would overwrite", done.stderr)
         self.assertEqual({file.name: file.read_text() for file in self.folder.iterdir()}, FILES)
 
+    def test_no_output_overwrites_what_the_program_or_a_pattern_names(self) -> None:
+        (self.folder / "main.cep").write_text('KNOWLEDGE "kb.ttl" INCLUDE "high.cep"')
+        (self.folder / "kb.ttl").write_text("<urn:a> <urn:b> <urn:c> .")
+        for victim in ("kb.ttl", "high.cep", "ticks.csv"):
+            done = self.semcep(f"run main.cep --input tick*.csv --output {victim}", status=2)
+            self.assertIn("would overwrite", done.stderr)
+
     def test_a_closed_pipe_is_no_failure(self) -> None:
         self.semcep("generate . --ticks 50k")
         self.assert_quiet_when_the_reader_leaves("run high.cep --input ticks.csv")

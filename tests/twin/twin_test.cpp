@@ -11,6 +11,7 @@
 #include "tests/support/files.h"
 #include "tests/twin/answer.h"
 #include "tests/twin/dice.h"
+#include "tests/twin/random_plan.h"
 #include "tests/twin/random_scenario.h"
 #include "tests/twin/shrink.h"
 #include "tests/twin/text.h"
@@ -20,6 +21,7 @@ namespace {
 
 constexpr std::uint64_t kDefaultSeeds = 2500;
 constexpr int kMostMismatches = 5;
+constexpr const char* kRandomPlan = "random";
 constexpr std::string_view kRefused = "the program was refused: ";
 
 std::uint64_t setting(const char* name, std::uint64_t fallback) {
@@ -36,6 +38,8 @@ std::vector<engine::RunOptions> tunings(std::uint64_t seed) {
   if (dice.chance(60)) tight.cache_size = dice.one_of({1, 300});
   if (dice.chance(60)) tight.reclaim_after = 1;
   if (dice.chance(50)) tight.max_delay = dice.between(0, 3) * model::kSecond;
+  tight.plan = dice.one_of({"auto", "single", "two-step", "multi", kRandomPlan, kRandomPlan, kRandomPlan});
+  tight.no_cache = tight.plan != kRandomPlan && dice.chance(30);
   return {{}, tight};
 }
 
@@ -67,6 +71,8 @@ std::string engine_answer(const Scenario& scenario, engine::RunOptions options) 
   options.close_windows = scenario.close_windows;
   options.notify = [](const std::string&) {};
   try {
+    Dice dice(options.batch_size + options.threads);
+    if (options.plan == kRandomPlan) options.plan = folder.write("plan.json", random_plan(options, dice));
     engine::RunStats stats;
     engine::run(options, stats);
   } catch (const model::ProgramError& error) {
@@ -79,13 +85,14 @@ std::string engine_answer(const Scenario& scenario, engine::RunOptions options) 
 
 std::string as_case(const Scenario& scenario, const engine::RunOptions& options, std::uint64_t seed) {
   std::string text = fmt::format(
-      "Seed {}, with batch_size {}, cache_size {} and reclaim_after {}. The engine says:\n{}-- command "
+      "Seed {}, with the plan {}, batch_size {}, cache_size {} and reclaim_after {}. The engine says:\n{}-- command "
       "--\nrun {}",
-      seed, options.batch_size, options.cache_size, options.reclaim_after, engine_answer(scenario, options),
+      seed, options.plan, options.batch_size, options.cache_size, options.reclaim_after, engine_answer(scenario, options),
       kProgramFile);
   for (const Stream& stream : scenario.streams)
     text += fmt::format(" --input {}={}", stream.name, file_of(stream));
   if (scenario.close_windows) text += " --close-windows";
+  if (options.no_cache) text += " --no-cache";
   if (options.threads > 1) text += fmt::format(" --threads {}", options.threads);
   if (options.max_delay) text += " --max-delay " + model::format_duration(*options.max_delay);
   text += '\n';

@@ -1,0 +1,33 @@
+#include "engine/files_read.h"
+
+#include <filesystem>
+
+#include "connectors/source.h"
+#include "engine/named_source.h"
+#include "patterns/compile.h"
+
+namespace semcep::engine {
+
+std::vector<std::string> files_read_by(const RunOptions& options) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  std::vector<std::string> files{options.plan};
+  const auto add_knowledge = [&](const std::string& location) {
+    files.push_back(location);
+    for (const fs::path& in_store : fs::directory_iterator(location, unknown)) files.push_back(in_store);
+  };
+  // A pipe could not be read again for the run.
+  if (fs::is_regular_file(options.program, unknown)) {
+    model::TermTable terms;
+    const patterns::Compilation compilation = patterns::compile_file(options.program, {options.params, names_in(options.knowledge)}, terms);
+    files.insert(files.end(), compilation.paths.begin(), compilation.paths.end());
+    for (const patterns::KnowledgeSource& source : compilation.program.knowledge) add_knowledge(source.location);
+  }
+  for (const std::string& argument : options.knowledge) add_knowledge(split_name(argument).location);
+  for (const std::string& argument : options.inputs) {
+    std::ranges::move(connectors::files_of(split_name(argument).location), std::back_inserter(files));
+  }
+  return files;
+}
+
+}  // namespace semcep::engine
