@@ -7,6 +7,7 @@ namespace semcep::cli {
 
 void add_run(Command root);
 void add_check(Command root);
+void add_compare(Command root);
 void add_kb(Command root);
 void add_generate(Command root);
 

@@ -5,6 +5,7 @@ int main(int argc, char** argv) {
   return run_command_line(argc, argv, [](Command root) {
     add_run(root);
     add_check(root);
+    add_compare(root);
     add_kb(root);
     add_generate(root);
     root.examples(

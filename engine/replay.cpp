@@ -57,6 +57,7 @@ void Replay::run_rounds(double speed) {
     merger_.take(pipeline_.round(), speed > 0 ? pace.wait_for(*next) : model::kForever);
     pipeline_.run_round();
     latency_.check(enricher_);
+    if (observer_) observer_();
     if (speed > 0) flush();
     reclaim_terms();
   }

@@ -16,6 +16,7 @@ class Replay {
   Replay(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
          kb::Knowledge& knowledge, model::ResultSink& sink);
 
+  void after_each_round(std::function<void()> observer) { observer_ = std::move(observer); }
   // Throws model::Error; the matches found until then have gone to the sink.
   void run();
   // Leaves the seconds as they are.
@@ -38,6 +39,7 @@ class Replay {
   Pipeline pipeline_;
   LatencyCheck latency_;
   Merger merger_;
+  std::function<void()> observer_;
   std::uint64_t rejected_ = 0;
   std::uint64_t pending_ = 0;
   std::size_t live_terms_memory_ = 0;
