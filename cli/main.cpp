@@ -4,6 +4,7 @@ int main(int argc, char** argv) {
   using namespace semcep::cli;
   return run_command_line(argc, argv, [](Command root) {
     add_run(root);
+    add_explain(root);
     add_check(root);
     add_compare(root);
     add_kb(root);

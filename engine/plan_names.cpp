@@ -1,5 +1,7 @@
 #include "engine/plan_names.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 namespace semcep::engine {
@@ -13,6 +15,12 @@ std::string key_name(const patterns::Program& program, const planner::Group& gro
   std::string name;
   for (const std::size_t column : group.key) name += (name.empty() ? "" : ", ") + column_name(schema, column);
   return name.empty() ? schema.name + ".()" : name;
+}
+
+std::vector<std::string> subgraph_ids(const std::vector<std::size_t>& subgraphs) {
+  std::vector<std::string> ids(subgraphs.size());
+  std::ranges::transform(subgraphs, ids.begin(), subgraph_id);
+  return ids;
 }
 
 std::string_view access_name(planner::Access access) {

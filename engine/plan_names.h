@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "planner/demand.h"
 #include "planner/plan.h"
@@ -17,6 +18,7 @@ std::string key_name(const patterns::Program& program, const planner::Group& gro
 // These count from 1 within a key.
 inline std::string subgraph_id(std::size_t subgraph) { return "s" + std::to_string(subgraph + 1); }
 inline std::string block_id(std::size_t block) { return "b" + std::to_string(block + 1); }
+std::vector<std::string> subgraph_ids(const std::vector<std::size_t>& subgraphs);
 
 std::string_view access_name(planner::Access access);
 
