@@ -96,10 +96,13 @@ class Cutter {
   Slots key_;
 };
 
-// A column that only lists the values of a variable can do without it, and is then empty.
-patterns::ComplexEvent without_lists(patterns::ComplexEvent event) {
+// The step's conditions, with only those outputs that the statement cannot do without. Its own filters can
+// go, and a column that lists the values of a variable can be empty.
+patterns::StepConditions essentials_of(patterns::ComplexEvent event, std::size_t step,
+                                       const patterns::Program& program) {
+  event.steps[step].block.filters.clear();
   std::erase_if(event.columns, [](const patterns::Column& each) { return each.variable != sparql::kNoSlot; });
-  return event;
+  return patterns::conditions_of(event, program).steps[step];
 }
 
 // One for each block that the job runs, those of logical events included.
@@ -116,10 +119,9 @@ std::vector<Cutter> cutters_of(Job& job) {
   };
   for (const planner::StatementDemand& statement : job.demand.statements) {
     patterns::ComplexEvent& event = program.complex_events[statement.event];
-    const patterns::Conditions split = patterns::conditions_of(without_lists(event), program);
     std::vector<patterns::Step>& steps = event.steps;
     for (std::size_t step = 0; step < steps.size(); ++step) {
-      const patterns::StepConditions& conditions = split.steps[step];
+      const patterns::StepConditions conditions = essentials_of(event, step, program);
       if (!conditions.correlated) cutters.emplace_back(steps[step].block, conditions.own, conditions.outputs);
       add_sources(steps[step].source);
     }

@@ -30,10 +30,11 @@ bool has_all_plans(const Job& job, const Replay& replay) {
 void run_first_batch(const Job& job, RunOptions& options, Replay& replay) {
   options.close_windows = false;
   RunStats stats;
-  replay.run([&] {
+  replay.after_each_round([&] {
     replay.count(stats);
     if (has_all_plans(job, replay) || stats.events >= options.batch_size) throw model::Stopped();
   });
+  replay.run();
 }
 
 std::vector<enrichment::GroupHistory> histories_of(const Job& job, const Replay& replay) {
