@@ -1,0 +1,2 @@
+semcep_tests(compare semcep_engine)
+semcep_script_test(compare_command compare_command_test.py)
