@@ -10,7 +10,8 @@ namespace {
 sparql::Slots positive_outputs(const Machine& machine) {
   sparql::Slots slots;
   for (std::size_t step = 0; step < machine.event.steps.size(); ++step) {
-    if (!machine.event.steps[step].negated) slots = sparql::united(slots, machine.conditions.steps[step].outputs);
+    if (!machine.event.steps[step].negated)
+      slots = sparql::united(slots, machine.conditions.steps[step].outputs);
   }
   return slots;
 }
@@ -18,12 +19,18 @@ sparql::Slots positive_outputs(const Machine& machine) {
 }  // namespace
 
 Solver::Solver(const Machine& machine, Scope& scope)
-    : machine_(machine), scope_(scope), columns_(positive_outputs(machine)), filter_alone_(scope, columns_, {}),
-      needs_witnesses_(Witnesses::are_needed(machine.conditions)), filters_(machine.event.steps.size()) {
+    : machine_(machine),
+      scope_(scope),
+      columns_(positive_outputs(machine)),
+      filter_alone_(scope, columns_, {}),
+      needs_witnesses_(Witnesses::are_needed(machine.conditions)),
+      filters_(machine.event.steps.size()) {
   for (const patterns::StepConditions& step : machine.conditions.steps) {
-    if (!sparql::common(step.fresh, machine.conditions.reported).empty()) reported_repetitions_.push_back(joins_.size());
+    if (!sparql::common(step.fresh, machine.conditions.reported).empty())
+      reported_repetitions_.push_back(joins_.size());
     joins_.emplace_back(scope, columns_, step.outputs);
-    for (const sparql::Slot slot : step.fresh) fresh_columns_.push_back(std::ranges::find(columns_, slot) - columns_.begin());
+    for (const sparql::Slot slot : step.fresh)
+      fresh_columns_.push_back(std::ranges::find(columns_, slot) - columns_.begin());
   }
 }
 
@@ -35,7 +42,8 @@ void Solver::solve(const Node& path, std::optional<std::size_t> state, model::Ta
   if (needs_witnesses_) return keep_witnessed(path, solutions);
   for (const Node* node : nodes_) {
     if (filters_[node->step].empty()) continue;
-    const Join& join = machine_.conditions.steps[node->step].fresh.empty() ? filter_alone_ : joins_[node->step];
+    const Join& join =
+        machine_.conditions.steps[node->step].fresh.empty() ? filter_alone_ : joins_[node->step];
     join.keep(Join::Keep::kJoining, *node, path, solutions, filters_[node->step]);
   }
 }
@@ -67,7 +75,8 @@ void Solver::choose_filters(std::optional<std::size_t> state) {
 void Solver::keep_witnessed(const Node& path, model::Table& solutions) {
   joined_.reset(columns_.size());
   for (std::size_t row = 0; row < solutions.size(); ++row) {
-    if (Witnesses(machine_.conditions, scope_, columns_, solutions[row], path, filters_).exist()) joined_.add_row(solutions[row]);
+    if (Witnesses(machine_.conditions, scope_, columns_, solutions[row], path, filters_).exist())
+      joined_.add_row(solutions[row]);
   }
   std::swap(solutions, joined_);
 }
@@ -80,10 +89,12 @@ void Solver::add_repetitions(const Node& path, model::Table& solutions) {
     joined_.reset(columns_.size());
     if (needs_witnesses_) {
       for (std::size_t row = 0; row < solutions.size(); ++row) {
-        Witnesses(machine_.conditions, scope_, columns_, solutions[row], path, filters_).append_repetitions(step, joined_);
+        Witnesses(machine_.conditions, scope_, columns_, solutions[row], path, filters_)
+            .append_repetitions(step, joined_);
       }
     } else {
-      for (const Node* node : nodes_) joins_[step].append_joined(*node, path, solutions, filters_[step], columns_, joined_);
+      for (const Node* node : nodes_)
+        joins_[step].append_joined(*node, path, solutions, filters_[step], columns_, joined_);
     }
     joined_.remove_duplicates();
     std::swap(solutions, joined_);

@@ -1,6 +1,7 @@
-// A path's solutions leave out which row of its block each repetition took. Where a SAME variable may be unbound,
-// agreeing with a solution does not make a row a part of it: the row must bind no more than the solution, and the
-// rows of all nodes together no less. This finds the rows that are, and is needed for such patterns alone.
+// A path's solutions leave out which row of its block each repetition took. Where a SAME variable may be
+// unbound, agreeing with a solution does not make a row a part of it: the row must bind no more than the
+// solution, and the rows of all nodes together no less. This finds the rows that are, and is needed for such
+// patterns alone.
 #pragma once
 
 #include <vector>
@@ -15,10 +16,12 @@ class Witnesses {
 
   // `solution` has the `columns`; `filters` are by step.
   Witnesses(const patterns::Conditions& conditions, Scope& scope, const sparql::Slots& columns,
-            std::span<const model::Value> solution, const Node& path, const std::vector<std::vector<const Formula*>>& filters);
+            std::span<const model::Value> solution, const Node& path,
+            const std::vector<std::vector<const Formula*>>& filters);
 
   [[nodiscard]] bool exist() const { return can_complete({}, nodes_.size()); }
-  // Appends the solution once for each row of a repetition of `step` that is a part of it, with its fresh variables.
+  // Appends the solution once for each row of a repetition of `step` that is a part of it, with its fresh
+  // variables.
   void append_repetitions(std::size_t step, model::Table& out) const;
 
  private:

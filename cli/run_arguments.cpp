@@ -88,7 +88,8 @@ void refuse_overwriting(const engine::RunOptions& options,
     return std::filesystem::is_regular_file(output.second, unknown);
   };
   if (std::ranges::any_of(outputs, exists)) {
-    for (std::string& file : engine::files_read_by(options)) used.emplace_back("read by this run", std::move(file));
+    for (std::string& file : engine::files_read_by(options))
+      used.emplace_back("read by this run", std::move(file));
   }
   for (const auto& [flag, path] : outputs) {
     for (const auto& [user, other] : used) {

@@ -46,7 +46,8 @@ class EventSource {
   virtual void mark(model::LiveTerms& live) = 0;
 };
 
-// A pattern such as `ticks/*.csv` stands for its files in the order of their names, unless a file is named so.
+// A pattern such as `ticks/*.csv` stands for its files in the order of their names, unless a file is named
+// so.
 std::vector<std::string> files_of(const std::string& location);
 
 // `schema` and `terms` must outlive the source.

@@ -19,9 +19,11 @@ std::vector<std::string> files_read_by(const RunOptions& options) {
   // A pipe could not be read again for the run.
   if (fs::is_regular_file(options.program, unknown)) {
     model::TermTable terms;
-    const patterns::Compilation compilation = patterns::compile_file(options.program, {options.params, names_in(options.knowledge)}, terms);
+    const patterns::Compilation compilation =
+        patterns::compile_file(options.program, {options.params, names_in(options.knowledge)}, terms);
     files.insert(files.end(), compilation.paths.begin(), compilation.paths.end());
-    for (const patterns::KnowledgeSource& source : compilation.program.knowledge) add_knowledge(source.location);
+    for (const patterns::KnowledgeSource& source : compilation.program.knowledge)
+      add_knowledge(source.location);
   }
   for (const std::string& argument : options.knowledge) add_knowledge(split_name(argument).location);
   for (const std::string& argument : options.inputs) {

@@ -17,7 +17,7 @@ struct CompileOptions {
 struct Compilation {
   Program program;                             // fit to run only if there is no error
   std::vector<model::Diagnostic> diagnostics;  // in the order of the text
-  std::vector<std::string> paths;  // of the program and all that it includes
+  std::vector<std::string> paths;              // of the program and all that it includes
 
   [[nodiscard]] bool has_errors() const;
   [[nodiscard]] std::string render_diagnostics() const;

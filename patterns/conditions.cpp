@@ -129,11 +129,12 @@ class Splitter {
   }
 
   void split_filters(std::size_t step) {
-    // Under NEXT, and where an event goes to the first step that can take it, it shows if a part is tested early.
-    const bool waits_whole = event_.policy == Policy::kNext || std::ranges::count(event_.steps, event_.steps[step].alias, &Step::alias) > 1;
+    // Under NEXT, and where an event goes to the first step that can take it, it shows if a part is tested
+    // early.
+    const bool waits_whole = event_.policy == Policy::kNext ||
+                             std::ranges::count(event_.steps, event_.steps[step].alias, &Step::alias) > 1;
     for (const Expression& filter : event_.steps[step].block.filters) {
       for (Expression& operand : sparql::conjuncts(filter)) {
-        
         auto awaited = awaited_by(step, waits_whole ? filter : operand);
         if (awaited.empty() && is_own(step, operand)) {
           result_.steps[step].own.filters.push_back(std::move(operand));

@@ -22,7 +22,8 @@ std::vector<std::string> random_steps(const planner::Group& group, Dice& dice) {
       can_prefetch = can_prefetch && group.subgraphs[subgraph].can_list_keys;
     }
     const char* access = dice.one_of({"fetch", "ask", can_prefetch ? "prefetch" : "ask"});
-    if (!ids.empty()) steps.push_back(fmt::format(R"({{"subgraphs": [{}], "access": "{}"}})", fmt::join(ids, ","), access));
+    if (!ids.empty())
+      steps.push_back(fmt::format(R"({{"subgraphs": [{}], "access": "{}"}})", fmt::join(ids, ","), access));
   }
   return steps;
 }
@@ -35,9 +36,11 @@ std::string random_plan(const engine::RunOptions& options, Dice& dice) {
   for (const planner::Group& group : job.demand.groups) {
     std::vector<std::string> blocks;
     for (std::size_t block = 0; block < group.blocks.size(); ++block) {
-      if (group.blocks[block].for_all_keys && dice.chance(40)) blocks.push_back(fmt::format(R"({{"id": "{}", "access": "prefetch"}})", engine::block_id(block)));
+      if (group.blocks[block].for_all_keys && dice.chance(40))
+        blocks.push_back(fmt::format(R"({{"id": "{}", "access": "prefetch"}})", engine::block_id(block)));
     }
-    keys.push_back(fmt::format(R"({{"key": "{}", "steps": [{}], "blocks": [{}]}})", engine::key_name(job.program, group),
+    keys.push_back(fmt::format(R"({{"key": "{}", "steps": [{}], "blocks": [{}]}})",
+                               engine::key_name(job.program, group),
                                fmt::join(random_steps(group, dice), ","), fmt::join(blocks, ",")));
   }
   return fmt::format(R"({{"version": 1, "keys": [{}]}})", fmt::join(keys, ","));

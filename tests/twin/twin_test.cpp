@@ -85,10 +85,11 @@ std::string engine_answer(const Scenario& scenario, engine::RunOptions options) 
 
 std::string as_case(const Scenario& scenario, const engine::RunOptions& options, std::uint64_t seed) {
   std::string text = fmt::format(
-      "Seed {}, with the plan {}, batch_size {}, cache_size {} and reclaim_after {}. The engine says:\n{}-- command "
+      "Seed {}, with the plan {}, batch_size {}, cache_size {} and reclaim_after {}. The engine says:\n{}-- "
+      "command "
       "--\nrun {}",
-      seed, options.plan, options.batch_size, options.cache_size, options.reclaim_after, engine_answer(scenario, options),
-      kProgramFile);
+      seed, options.plan, options.batch_size, options.cache_size, options.reclaim_after,
+      engine_answer(scenario, options), kProgramFile);
   for (const Stream& stream : scenario.streams)
     text += fmt::format(" --input {}={}", stream.name, file_of(stream));
   if (scenario.close_windows) text += " --close-windows";
