@@ -16,11 +16,15 @@ std::size_t batch_size(const RunOptions& options) { return options.no_cache ? 1 
 
 Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
                kb::Knowledge& knowledge, model::ResultSink& sink)
+    : Replay(job, options, inputs, enrichment_options(job, options, inputs), knowledge, sink) {}
+
+Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
+               enrichment::Options planning, kb::Knowledge& knowledge, model::ResultSink& sink)
     : job_(job),
       options_(options),
       knowledge_(knowledge),
       sink_(sink),
-      enricher_(job.program, job.demand, enrichment_options(job, options, inputs), knowledge, job.terms),
+      enricher_(job.program, job.demand, std::move(planning), knowledge, job.terms),
       pipeline_(job.program, job.demand, job.emitted, enricher_, job.terms, sink,
                 options.max_memory.value_or(default_max_memory())),
       latency_(job, options),

@@ -15,6 +15,10 @@ class Replay {
   // `inputs` are by stream, as assign_inputs gives them.
   Replay(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
          kb::Knowledge& knowledge, model::ResultSink& sink);
+  // For a caller that has its enrichment_options already, so as to refuse a plan file before opening
+  // anything.
+  Replay(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
+         enrichment::Options planning, kb::Knowledge& knowledge, model::ResultSink& sink);
 
   void after_each_round(std::function<void()> observer) { observer_ = std::move(observer); }
   // Throws model::Error; the matches found until then have gone to the sink.

@@ -34,6 +34,7 @@ void run(const RunOptions& options, RunStats& stats) {
   const auto started = std::chrono::steady_clock::now();
   Job job(options);
   const std::vector<std::vector<std::string>> inputs = assign_inputs(job, options.inputs);
+  const enrichment::Options planning = enrichment_options(job, options, inputs);
   kb::Knowledge knowledge(job.knowledge, job.terms, {.notify = options.notify});
   const auto sink =
       connectors::open_sink(job.schemas(), {options.output, format_named(options.format)}, job.terms);
@@ -44,7 +45,7 @@ void run(const RunOptions& options, RunStats& stats) {
     stats.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
   };
   try {
-    replay.emplace(job, options, inputs, knowledge, *sink).run();
+    replay.emplace(job, options, inputs, planning, knowledge, *sink).run();
     sink->finish();
   } catch (const connectors::OutputClosed&) {
     // Whoever read the matches has seen enough.

@@ -46,10 +46,11 @@ std::vector<enrichment::GroupHistory> histories_of(const Job& job, const Replay&
 
 // What the input, if there is one, tells about each group.
 std::vector<enrichment::GroupHistory> observe(Job& job, RunOptions options, const Inputs& inputs,
-                                              kb::Knowledge& knowledge, std::optional<RunStats>& whole_run) {
+                                              const enrichment::Options& planning, kb::Knowledge& knowledge,
+                                              std::optional<RunStats>& whole_run) {
   const auto started = std::chrono::steady_clock::now();
   NoSink sink;
-  Replay replay(job, options, inputs, knowledge, sink);
+  Replay replay(job, options, inputs, planning, knowledge, sink);
   if (whole_run) {
     replay.run();
     replay.count(*whole_run);
@@ -73,7 +74,7 @@ std::string explain(const RunOptions& options, bool analyze, Format format) {
   if (analyze) explanation.run.emplace();
   std::vector<enrichment::GroupHistory> histories(job.demand.groups.size());
   try {
-    if (reads_input) histories = observe(job, options, inputs, knowledge, explanation.run);
+    if (reads_input) histories = observe(job, options, inputs, planning, knowledge, explanation.run);
   } catch (const model::Stopped&) {
     // The user did not wait for the inputs to be put in order.
   }

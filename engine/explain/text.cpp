@@ -83,6 +83,7 @@ std::string plan_heading(const KeyPlans& key, std::size_t at) {
     return "Plan, assuming that all keys of the knowledge are equally likely";
   if (key.basis == Basis::kFirstBatch) return "Plan, from the first batch";
   const enrichment::PlanRecord& record = key.plans[at].record;
+  if (key.plans.size() == 1) return "Plan, kept for the whole run";
   return fmt::format("Plan {} of {}, after {}{}{}", at + 1, key.plans.size(),
                      model::counted(record.first_event, "event"), record.reason.empty() ? "" : ": ",
                      record.reason);
