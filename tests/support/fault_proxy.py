@@ -52,7 +52,7 @@ class Request:
         return parse_qs(form).get("query", [""])[0]
 
     def forward(self, accept: str | None = None) -> Reply:
-        headers = {"Accept": accept or self.headers.get("Accept", "*/*")}
+        headers = {"Accept": accept or self.headers["Accept"] or "*/*"}
         try:
             reply = DIRECT.open(urllib.request.Request(self.upstream + self.target, self.body, headers))
         except urllib.error.HTTPError as error:
