@@ -25,6 +25,7 @@ from servers import DIRECT, require
 
 JSON = "application/sparql-results+json"
 XML = "application/sparql-results+xml"
+PASSED_ON = ("content-type", "server", "x-sparql-", "x-sql-")  # how the names of those headers start
 
 
 @dataclass
@@ -58,7 +59,7 @@ class Request:
         except urllib.error.HTTPError as error:
             reply = error
         with reply:
-            kept = {k: v for k, v in reply.headers.items() if k.lower().startswith(("content-type", "x-s"))}
+            kept = {k: v for k, v in reply.headers.items() if k.lower().startswith(PASSED_ON)}
             return Reply(reply.status, kept, reply.read())
 
 
@@ -91,9 +92,10 @@ def xml(request: Request) -> Reply:
     return request.forward(XML)
 
 
-def row_cap(rows: int) -> Fault:
-    """Like Virtuoso, it also flags a result of exactly that size."""
-    return lambda request: _shortened(request, rows, {"X-SPARQL-MaxRows": str(rows)}, flag_from=rows)
+def row_cap(rows: int, silent: bool = False) -> Fault:
+    """Unless `silent`, it has Virtuoso's header, also on a result of exactly that size."""
+    flags = {} if silent else {"X-SPARQL-MaxRows": str(rows)}
+    return lambda request: _shortened(request, rows, flags, flag_from=rows)
 
 
 def anytime(request: Request) -> Reply:
@@ -207,7 +209,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _deliver(self, reply: Reply) -> None:
         if reply.mishap not in ("drop", "silence"):
-            self.send_response(reply.status)
+            self.send_response_only(reply.status)
             for name, value in reply.headers.items():
                 self.send_header(name, value)
             if reply.mishap != "unframed":
