@@ -57,7 +57,6 @@ StepOutline step_outline(const Job& job, const planner::StatementDemand& stateme
 
   const sparql::PrintStyle style = style_of(job, statement.conditions.variables);
   const patterns::StepConditions& conditions = statement.conditions.steps[number];
-  add_solution_filters(conditions.own, style, outline);
   for (; logical; logical = program.logical_events[*logical].step.source.logical_event) {
     const patterns::LogicalEvent& event = program.logical_events[*logical];
     add_solution_filters(patterns::condition_of(event, program), style_of(job, event.variables), outline);

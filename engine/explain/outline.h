@@ -17,7 +17,7 @@ struct StepOutline {
   std::vector<std::string> column_filters;  // on the event alone, before any question
   std::vector<planner::Test::BlockPlace> blocks;
   std::vector<std::string> solution_filters;  // on the event and a solution of its block
-  std::vector<std::string> join_filters;      // on several events
+  std::vector<std::string> join_filters;      // left to detection
   std::optional<std::string> block_per_run;
 };
 

@@ -29,9 +29,12 @@ EVENT Chain {
 """
 
 CONDITIONS = r"""
-EVENT Large = ticks AS t { FILTER (t.volume > 5000 && t.symbol != "a \"b\" . c") }
+EVENT Large = ticks AS t {
+  ?x dbp:symbol t.symbol ; dbo:numberOfEmployees ?n .
+  FILTER (t.volume > 5000 && t.symbol != "a \"b\" . c" && ?n > t.volume)
+}
 EVENT Mixed {
-  MATCH Large AS a { ?x dbp:symbol a.symbol ; dbo:numberOfEmployees ?n . FILTER (?n > a.volume && a.price > 1) }
+  MATCH Large AS a { FILTER (a.price > 1) }
     SEQ NOT ticks AS quiet { FILTER (quiet.volume = 1) }
     SEQ ticks AS b {
       ?y dbp:symbol b.symbol . OPTIONAL { ?y :supplies ?z . ?z dbp:symbol a.symbol }
@@ -284,7 +287,7 @@ class Explain(PlanTest):
         filters = ["ticks.volume > 5000", r'ticks.symbol != "a \"b\" . c"', "ticks.price > 1"]
         self.assertEqual((a["source"], a["column_filters"]), ("Large", filters))
         self.assertEqual(a["blocks"], [{"key": "ticks.symbol", "id": "b1"}])
-        self.assertEqual(a["solution_filters"], ["?n > a.volume"])
+        self.assertEqual(a["solution_filters"], ["?n > t.volume"])
         self.assertEqual((quiet["negated"], quiet["blocks"], quiet["block_per_run"]), (True, [], None))
         self.assertIn("OPTIONAL", b["block_per_run"])
         self.assertEqual(b["join_filters"], ["b.price > a.price"])
