@@ -6,6 +6,7 @@ import re
 import unittest
 from typing import Any
 
+from case_files import CaseTest, read_cases
 from harness import CommandTest
 
 HEAD = """
@@ -324,6 +325,22 @@ class Explain(PlanTest):
         ends = {node for edge in re.findall(r"(\w+) -> (\w+)", bare) for node in edge}
         self.assertIn("key0_step1", ends)
         self.assertLessEqual(ends, set(re.findall(r"^ +(\w+) \[", bare, re.MULTILINE)))
+
+
+class Cases(CaseTest):
+    def test_every_program_is_explained_and_runs_by_its_plan_file(self) -> None:
+        for case in read_cases():
+            command, *arguments = case.commands[0]
+            writes = {"--output", "--rejects", "--stats", "--format", "--speed"} & set(arguments)
+            if case.error is not None or len(case.commands) > 1 or command != "run" or writes:
+                continue
+            with self.subTest(case.name):
+                for name, text in case.files.items():
+                    (self.folder / name).write_bytes(text.encode())
+                explain = " ".join(["explain", *arguments])
+                self.assertNotRegex(self.semcep(f"{explain} --analyze").stdout, r"\b(nan|inf)\b")
+                (self.folder / "plan.json").write_text(self.semcep(f"{explain} --format json").stdout)
+                self.check(case, "--plan plan.json")
 
 
 if __name__ == "__main__":
