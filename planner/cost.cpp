@@ -17,28 +17,44 @@ Work& Work::operator+=(const Work& other) {
 }
 
 CostModel::CostModel(const Group& group, const Statistics& statistics)
-    : group_(group), statistics_(statistics), blocks_with_(group.subgraphs.size()) {
+    : group_(group),
+      statistics_(statistics),
+      blocks_with_(group.subgraphs.size()),
+      is_implied_(group.subgraphs.size()) {
+  for (std::size_t subgraph = 0; subgraph < group.subgraphs.size(); ++subgraph) {
+    double& share = own_share_.emplace_back(statistics.subgraphs[subgraph].selectivity);
+    const std::optional<std::size_t> implied = group.subgraphs[subgraph].implies;
+    if (!implied) continue;
+    is_implied_[*implied] = true;
+    if (share > 0) share /= std::max(share, statistics.subgraphs[*implied].selectivity);
+  }
   for (std::size_t block = 0; block < group.blocks.size(); ++block) {
     for (const std::size_t subgraph : group.blocks[block].subgraphs) blocks_with_[subgraph].push_back(block);
   }
 }
 
-double CostModel::share_alive(std::size_t block, const Asked& asked) const {
+double CostModel::share_meeting(std::size_t block, const auto& counts) const {
+  const std::vector<std::size_t>& subgraphs = group_.blocks[block].subgraphs;
   double share = 1;
-  for (const std::size_t subgraph : group_.blocks[block].subgraphs) {
-    if (asked[subgraph]) share *= statistics_.subgraphs[subgraph].selectivity;
+  for (const std::size_t subgraph : subgraphs) {
+    const auto implies_it = [&](std::size_t other) {
+      return counts(other) && group_.subgraphs[other].implies == subgraph;
+    };
+    if (counts(subgraph) || (is_implied_[subgraph] && std::ranges::any_of(subgraphs, implies_it)))
+      share *= own_share_[subgraph];
   }
   return share;
 }
 
+double CostModel::share_alive(std::size_t block, const Asked& asked) const {
+  return share_meeting(block, [&](std::size_t subgraph) { return asked[subgraph]; });
+}
+
 // A block implies its own subgraphs, but not its joins with other steps.
 double CostModel::share_passing(std::size_t block, const Asked& asked) const {
-  double share = 1;
-  for (const std::size_t subgraph : group_.blocks[block].subgraphs) {
-    if (asked[subgraph] || group_.subgraphs[subgraph].foreign_triples == 0)
-      share *= statistics_.subgraphs[subgraph].selectivity;
-  }
-  return share;
+  return share_meeting(block, [&](std::size_t subgraph) {
+    return asked[subgraph] || group_.subgraphs[subgraph].foreign_triples == 0;
+  });
 }
 
 // A key needs the subgraphs while any block that has one is alive. What all those blocks have in common is
@@ -54,7 +70,7 @@ double CostModel::share_needing(std::span<const std::size_t> subgraphs, const As
   double common = 1;
   for (const std::size_t subgraph : group_.blocks[blocks.front()].subgraphs) {
     if (asked[subgraph] && std::ranges::includes(blocks_with_[subgraph], blocks))
-      common *= statistics_.subgraphs[subgraph].selectivity;
+      common *= own_share_[subgraph];
   }
   if (common == 0) return 0;
   double none_alive = 1;

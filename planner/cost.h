@@ -82,7 +82,8 @@ struct Estimate {
 
 enum class Prefetches : std::uint8_t { kToCome, kPaid };
 
-// Subgraphs are taken to be independent. `asked` flags those that a key has been through.
+// Subgraphs are taken to be independent, except where one implies another. `asked` flags those that a key has
+// been through.
 class CostModel {
  public:
   using Asked = std::vector<bool>;
@@ -101,6 +102,7 @@ class CostModel {
   [[nodiscard]] double round_trip() const;
 
  private:
+  [[nodiscard]] double share_meeting(std::size_t block, const auto& counts) const;
   [[nodiscard]] double share_alive(std::size_t block, const Asked& asked) const;
   [[nodiscard]] double share_passing(std::size_t block, const Asked& asked) const;
   [[nodiscard]] double share_needing(std::span<const std::size_t> subgraphs, const Asked& asked) const;
@@ -110,6 +112,8 @@ class CostModel {
   const Group& group_;
   const Statistics& statistics_;
   std::vector<std::vector<std::size_t>> blocks_with_;
+  std::vector<bool> is_implied_;
+  std::vector<double> own_share_;  // of the keys that pass what the subgraph implies
 };
 
 }  // namespace semcep::planner

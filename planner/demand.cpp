@@ -222,6 +222,13 @@ class Collector {
     subgraph.text = sparql::to_sparql(subgraph.pattern(), style);
     subgraph.can_list_keys = can_list_keys({.triples = subgraph.triples}, subgraph.filters, key_width);
     Renumbering(key_width).apply(subgraph);
+    if (subgraph.foreign_triples > 0) {
+      Pattern own{.triples = subgraph.triples};
+      own.triples.resize(own.triples.size() - subgraph.foreign_triples);
+      if (const auto known = subgraph_numbers_.find({group, identity_of(own)});
+          known != subgraph_numbers_.end())
+        subgraph.implies = known->second;
+    }
     const InGroup identity{group, identity_of(subgraph.pattern())};
     return number_in(subgraph_numbers_, identity, demand_.groups[group].subgraphs,
                      [&] { return std::move(subgraph); });

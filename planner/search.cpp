@@ -209,6 +209,8 @@ class Search {
       steps.push_back({{subgraph}, own.access});
       if (own.access == Access::kAsk) --round_trips;
     }
+    std::ranges::stable_partition(steps,
+                                  [](const PlanStep& step) { return step.access == Access::kPrefetch; });
     return steps;
   }
 

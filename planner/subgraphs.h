@@ -18,6 +18,7 @@ struct Subgraph {
   std::size_t width = 0;
   // Its last `foreign_triples` are another step's, with which the key must be able to join.
   std::size_t foreign_triples = 0;
+  std::optional<std::size_t> implies;  // the subgraph of its group that is the part before those triples
   bool can_list_keys = false;
   std::string text;
 
