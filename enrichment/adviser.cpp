@@ -32,7 +32,8 @@ Adviser::Adviser(const planner::Group& group, std::optional<planner::Plan> fixed
       questions_(questions),
       history_(history),
       recent_(group.key.size()),
-      sampled_passes_(group.subgraphs.size()) {}
+      sampled_passes_(group.subgraphs.size()),
+      sample_at_(kKeysBetweenSamples) {}
 
 PlanRecord& Adviser::plan_for(const NewKeys& batch) {
   const bool has_choice =
@@ -47,7 +48,7 @@ PlanRecord& Adviser::plan_for(const NewKeys& batch) {
   if (adapts && entropy_.has_drifted()) drift = "the entropy of the keys changed";
   if (adapts && selectivity_.has_drifted(history_.plans.back())) drift = "selectivities changed";
 
-  if (drift != nullptr || lacks_sample) take_sample();
+  if (drift != nullptr || (lacks_sample && is_worth_a_sample(batch))) take_sample();
   if (drift != nullptr || lacks_sample || history_.plans.empty() || (adapts && new_keys_ >= plan_at_)) {
     plan(batch, drift != nullptr ? drift : "more keys were seen");
   }
@@ -64,6 +65,17 @@ void Adviser::note(const NewKeys& batch) {
     if (recent_.size() < kSampleSize) recent_.add_row();
     std::ranges::copy(batch.keys[key], recent_[ring_position_++ % kSampleSize].begin());
   }
+}
+
+bool Adviser::is_worth_a_sample(const NewKeys& batch) {
+  if (options_.strategy != planner::Strategy::kAuto) return true;
+  const planner::Statistics known = statistics(batch);
+  const auto keys = static_cast<double>(recent_.size());
+  planner::Work sample{.requests = 1, .sent = keys};
+  for (const planner::Subgraph& subgraph : group_.subgraphs)
+    sample.probes += keys * static_cast<double>(subgraph.triples.size());
+  const planner::Plan without = planner::choose_plan(group_, known, options_.strategy, options_.max_latency);
+  return planner::CostModel(group_, known).estimate(without).cost() > known.prices.of(sample);
 }
 
 void Adviser::take_sample() {

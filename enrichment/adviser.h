@@ -31,6 +31,8 @@ class Adviser {
 
  private:
   void note(const NewKeys& batch);
+  // Not where the whole run is expected to cost less.
+  bool is_worth_a_sample(const NewKeys& batch);
   void take_sample();
   [[nodiscard]] planner::Statistics statistics(const NewKeys& batch);
   void plan(const NewKeys& batch, const char* reason);
@@ -53,7 +55,7 @@ class Adviser {
   // Counts of new keys: so far, and when to plan and to sample again.
   std::uint64_t new_keys_ = 0;
   std::uint64_t plan_at_ = 0;
-  std::uint64_t sample_at_ = 0;
+  std::uint64_t sample_at_;
   struct SincePlanning {
     double first_event = 0;
     double batches = 0;

@@ -24,30 +24,37 @@ TriplePattern opened(TriplePattern triple, sparql::Slot spare) {
   return triple;
 }
 
-// How many different keys have the subgraph's first property.
-double keys_of(const planner::Subgraph& subgraph, const sparql::Slots& key, const sparql::Graph& graph) {
-  if (subgraph.triples.front().path) return 0;
-  const TriplePattern first = opened(subgraph.triples.front(), subgraph.width);
-  const double each = graph.estimate(first, is_known(first.subject, key), is_known(first.object, key));
-  return each > 0 ? graph.estimate(first, false, false) / each : 0;
+// How many different terms have the triple's property at the end that is known.
+double having(const TriplePattern& triple, const sparql::Slots& reached, sparql::Slot spare,
+              const sparql::Graph& graph) {
+  if (triple.path) return 0;
+  const TriplePattern open = opened(triple, spare);
+  const double each = graph.estimate(open, is_known(open.subject, reached), is_known(open.object, reached));
+  return each > 0 ? graph.estimate(open, false, false) / each : 0;
 }
 
 planner::SubgraphStatistics estimate(const planner::Subgraph& subgraph, sparql::Slots reached,
-                                     const sparql::Graph& graph) {
+                                     double known_keys, const sparql::Graph& graph) {
   double rows = 1;
   double values = 1;
+  // The share of keys that have the first two properties at all. Further out, counts are not about keys.
+  double coverage = 1;
   for (const TriplePattern& triple : subgraph.triples) {
     const bool subject = is_known(triple.subject, reached);
     const bool object = is_known(triple.object, reached);
     const bool has_constant = !triple.subject.is_variable() || !triple.object.is_variable();
+    if (&triple - subgraph.triples.data() < 2 && !triple.path && known_keys > 0) {
+      coverage = std::min(coverage, having(triple, reached, subgraph.width, graph) / known_keys);
+    }
     values =
         rows * (triple.path ? kPathValues : graph.estimate(opened(triple, subgraph.width), subject, object));
     rows *= triple.path ? (has_constant ? kPathSelectivity : kPathValues)
                         : graph.estimate(triple, subject, object);
     reached = sparql::united(reached, sparql::mentioned(triple));
   }
-  return {.selectivity = std::min(1.0, rows) * (subgraph.filters.empty() ? 1 : kFilterSelectivity),
-          .values = values};
+  const double selectivity =
+      coverage * std::min(1.0, rows) * (subgraph.filters.empty() ? 1 : kFilterSelectivity);
+  return {selectivity, values, selectivity * known_keys};
 }
 
 }  // namespace
@@ -60,10 +67,11 @@ planner::Statistics statistics_of(const planner::Group& group, const kb::Knowled
   planner::Statistics statistics{.prices = knowledge.is_remote() ? planner::kEndpointPrices
                                                                  : planner::kStorePrices};
   for (const planner::Subgraph& subgraph : group.subgraphs) {
-    const double keys = keys_of(subgraph, key, graph);
-    planner::SubgraphStatistics& known = statistics.subgraphs.emplace_back(estimate(subgraph, key, graph));
-    known.qualifying = keys * known.selectivity;
-    statistics.known_keys = std::max(statistics.known_keys, keys);
+    statistics.known_keys =
+        std::max(statistics.known_keys, having(subgraph.triples.front(), key, subgraph.width, graph));
+  }
+  for (const planner::Subgraph& subgraph : group.subgraphs) {
+    statistics.subgraphs.push_back(estimate(subgraph, key, statistics.known_keys, graph));
   }
   return statistics;
 }
