@@ -131,9 +131,9 @@ std::string query_store(const std::string& source, const std::string& query, con
   const sparql::ResultFormat result_format = chosen(kFormats, format);
   model::TermTable terms;
   const sparql::Query parsed = parse(query, terms);
-  const kb::Knowledge knowledge({{.location = source}}, terms);
+  kb::Knowledge knowledge({{.location = source}}, terms);
   std::ostringstream out;
-  sparql::write_results(sparql::evaluate(parsed, knowledge.dataset(), terms), result_format, terms, out);
+  sparql::write_results(knowledge.answer(parsed), result_format, terms, out);
   return std::move(out).str();
 }
 

@@ -5,11 +5,10 @@
 #include <map>
 #include <set>
 
+#include "kb/location.h"
 #include "kb/merged_dataset.h"
 #include "kb/source.h"
 #include "kb/store/files.h"
-#include "model/diagnostic.h"
-#include "model/text.h"
 
 namespace semcep::kb {
 namespace {
@@ -17,7 +16,7 @@ namespace {
 // What to open as one source. Dumps that go together share a temporary store, so that joins across them
 // stay in store ids.
 struct Group {
-  enum class Kind : std::uint8_t { kStore, kDumps };
+  enum class Kind : std::uint8_t { kStore, kDumps, kEndpoint };
 
   Kind kind;
   std::optional<model::Duration> refresh;
@@ -26,12 +25,7 @@ struct Group {
 };
 
 Group::Kind kind_of(const std::string& location) {
-  const std::string lowered = model::lowered(location);
-  if (lowered.starts_with("http://") || lowered.starts_with("https://")) {
-    throw model::UsageError(
-        "cannot use " + location + " as knowledge: SPARQL endpoints and URLs are not supported",
-        "download the data, and name the dump or a store made from it");
-  }
+  if (is_endpoint(location)) return Group::Kind::kEndpoint;
   std::error_code missing;  // reading it as a dump reports that
   return std::filesystem::is_directory(location, missing) ? Group::Kind::kStore : Group::Kind::kDumps;
 }
@@ -63,12 +57,9 @@ std::map<std::string, std::vector<Group>> groups_of(const std::vector<SourceLoca
 
 std::unique_ptr<Source> open_source(const Group& group, SourceContext& context) {
   if (group.kind == Group::Kind::kStore) return open_store(group.locations.front(), context);
+  if (group.kind == Group::Kind::kEndpoint)
+    return open_endpoint(group.locations.front(), group.refresh, context);
   return open_dumps(group.locations, group.refresh, context);
-}
-
-bool is_empty(const Source& source) {
-  const sparql::TriplePattern anything{{.slot = 0}, {.slot = 1}, {.slot = 2}};
-  return source.dataset()->default_graph().estimate(anything, false, false) == 0;
 }
 
 }  // namespace
@@ -90,9 +81,15 @@ struct Knowledge::State {
     ++version;
   }
 
+  // The source that is the whole default graph, if one is.
+  [[nodiscard]] Source* sole_source() const {
+    const std::vector<Source*>& unnamed = named.at("");
+    return unnamed.size() == 1 ? unnamed.front() : nullptr;
+  }
+
   SourceContext context;
   std::map<Group, std::unique_ptr<Source>> sources;
-  std::map<std::string, std::vector<const Source*>> named;
+  std::map<std::string, std::vector<Source*>> named;
   std::map<std::string, MergedDataset::Parts> shown;
   std::unique_ptr<MergedDataset> dataset;
   std::uint64_t version = 0;
@@ -100,15 +97,15 @@ struct Knowledge::State {
 
 Knowledge::Knowledge(const std::vector<SourceLocation>& sources, model::TermTable& terms,
                      KnowledgeOptions options)
-    : state_(new State{.context = {terms}}) {
-  const auto notify = std::move(options.notify);
+    : state_(new State{.context = {terms, std::move(options)}}) {
   for (const auto& [name, groups] : groups_of(sources)) {
-    std::vector<const Source*>& members = state_->named[name];
+    std::vector<Source*>& members = state_->named[name];
     for (const Group& group : groups) {
       std::unique_ptr<Source>& source = state_->sources[group];
       if (source == nullptr) source = open_source(group, state_->context);
       members.push_back(source.get());
-      if (notify && is_empty(*source)) notify("no triples in " + group.locations.front());
+      if (state_->context.options.notify && source->is_empty())
+        state_->context.notify("no triples in " + shown_location(group.locations.front()));
     }
   }
   state_->catch_up();
@@ -117,11 +114,20 @@ Knowledge::Knowledge(const std::vector<SourceLocation>& sources, model::TermTabl
 Knowledge::~Knowledge() = default;
 
 std::future<std::vector<model::Table>> Knowledge::ask(const sparql::Lookup& lookup, model::Table keys) {
+  if (Source* source = state_->sole_source()) {
+    if (auto answers = source->ask(lookup, keys, dataset()); answers.valid()) return answers;
+  }
   std::packaged_task<std::vector<model::Table>()> task([&, keys = std::move(keys)] {
     return sparql::evaluate(lookup, keys, dataset(), state_->context.terms);
   });
   task();
   return task.get_future();
+}
+
+sparql::QueryResult Knowledge::answer(const sparql::Query& query) {
+  Source* source = state_->sole_source();
+  return sparql::evaluate(source != nullptr ? source->prepared(query) : query, dataset(),
+                          state_->context.terms);
 }
 
 const sparql::Dataset& Knowledge::dataset() const { return *state_->dataset; }

@@ -57,8 +57,12 @@ class Knowledge {
             KnowledgeOptions options = {});
   ~Knowledge();
 
-  // Starts sparql::evaluate; local sources complete at once. `lookup` must outlive the future.
+  // Starts sparql::evaluate; local sources complete at once. An endpoint's replies arrive in the background
+  // and are read in `get`, so the future cannot be polled. `lookup` and this must outlive the future.
   [[nodiscard]] std::future<std::vector<model::Table>> ask(const sparql::Lookup& lookup, model::Table keys);
+
+  // As sparql::evaluate over `dataset`, but an endpoint applies what it can of the filters and the limit.
+  [[nodiscard]] sparql::QueryResult answer(const sparql::Query& query);
 
   // Valid until the next `refresh`.
   [[nodiscard]] const sparql::Dataset& dataset() const;
