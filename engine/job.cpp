@@ -115,4 +115,17 @@ std::string hint_for_name(const std::string& name, const std::vector<std::string
   return known.empty() ? "" : model::printable(fmt::format("{} are {}", what, fmt::join(known, ", ")), 400);
 }
 
+kb::KnowledgeOptions knowledge_options(const RunOptions& options) {
+  kb::KnowledgeOptions asking{.notify = options.notify, .stop = options.stop};
+  if (options.kb_on_error == "wait") {
+    asking.on_error = kb::OnError::kWait;
+  } else if (options.kb_on_error == "stale") {
+    asking.on_error = kb::OnError::kStale;
+  } else if (options.kb_on_error != "stop") {
+    throw model::UsageError("--kb-on-error cannot be '" + options.kb_on_error + "'",
+                            "choose stop, wait or stale");
+  }
+  return asking;
+}
+
 }  // namespace semcep::engine

@@ -27,4 +27,6 @@ class Job {
 std::string hint_for_name(const std::string& name, const std::vector<std::string>& known,
                           std::string_view what);
 
+kb::KnowledgeOptions knowledge_options(const RunOptions& options);
+
 }  // namespace semcep::engine

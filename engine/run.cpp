@@ -35,9 +35,13 @@ void run(const RunOptions& options, RunStats& stats) {
   Job job(options);
   const std::vector<std::vector<std::string>> inputs = assign_inputs(job, options.inputs);
   const enrichment::Options planning = enrichment_options(job, options, inputs);
-  kb::Knowledge knowledge(job.knowledge, job.terms, {.notify = options.notify});
-  const auto sink =
-      connectors::open_sink(job.schemas(), {options.output, format_named(options.format)}, job.terms);
+  std::unique_ptr<model::ResultSink> sink;
+  kb::KnowledgeOptions asking = knowledge_options(options);
+  asking.before_waiting = [&] {
+    if (sink) sink->flush();
+  };
+  kb::Knowledge knowledge(job.knowledge, job.terms, std::move(asking));
+  sink = connectors::open_sink(job.schemas(), {options.output, format_named(options.format)}, job.terms);
   std::optional<Replay> replay;
 
   const auto count = [&] {
@@ -50,7 +54,7 @@ void run(const RunOptions& options, RunStats& stats) {
   } catch (const connectors::OutputClosed&) {
     // Whoever read the matches has seen enough.
   } catch (const model::Stopped&) {
-    // The user did not wait for the inputs to be put in order.
+    // The user did not wait for the inputs to be put in order, or for an endpoint.
   } catch (...) {
     save_what_was_found(*sink);
     count();

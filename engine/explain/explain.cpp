@@ -68,7 +68,7 @@ std::string explain(const RunOptions& options, bool analyze, Format format) {
   const bool reads_input = analyze || !options.inputs.empty();
   const Inputs inputs = reads_input ? assign_inputs(job, options.inputs) : Inputs();
   const enrichment::Options planning = enrichment_options(job, options, inputs);
-  kb::Knowledge knowledge(job.knowledge, job.terms, {.notify = options.notify});
+  kb::Knowledge knowledge(job.knowledge, job.terms, knowledge_options(options));
 
   Explanation explanation{options};
   if (analyze) explanation.run.emplace();
