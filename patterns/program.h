@@ -9,6 +9,7 @@
 #include "model/diagnostic.h"
 #include "model/result.h"
 #include "model/schema.h"
+#include "patterns/event_graph.h"
 #include "sparql/algebra.h"
 #include "sparql/parser.h"
 
@@ -42,7 +43,18 @@ struct Stream {
   std::vector<ComputedAttribute> computed;
   std::optional<model::Duration> every;
   std::optional<std::size_t> producer;  // the complex event
+  std::optional<GraphMapping> mapping;
+  std::optional<GraphInput> rdf;
+  // Not empty for the one stream that stands for all streams with graphs, where there are several. It has no
+  // events of its own, and its attributes are those that they share.
+  struct Member {
+    std::size_t stream = 0;
+    std::vector<std::size_t> attributes;  // for each shared one
+  };
+  std::vector<Member> members;
   model::Span span;
+
+  [[nodiscard]] bool has_graphs() const { return mapping || rdf || !members.empty(); }
 };
 
 struct Source {
@@ -102,6 +114,9 @@ struct LogicalEvent {
   sparql::Variables variables;
   std::vector<Reference> references;
   Step step;
+  // Of `EVENT Name subClassOf ...`: the expression as written, and the earlier definitions that it names.
+  std::string definition;
+  std::vector<std::size_t> defined_from;
 };
 
 struct PatternNode {
@@ -160,7 +175,8 @@ struct Program {
   model::SourceFiles files;
   sparql::Prologue prologue;
   std::vector<KnowledgeSource> knowledge;
-  std::vector<Stream> streams;  // the declared ones keep their order
+  std::vector<std::string> ontologies;  // paths as the process would open them
+  std::vector<Stream> streams;          // the declared ones keep their order
   std::vector<LogicalEvent> logical_events;
   std::vector<ComplexEvent> complex_events;
 };
