@@ -132,6 +132,8 @@ sparql::QueryResult Knowledge::answer(const sparql::Query& query) {
 
 const sparql::Dataset& Knowledge::dataset() const { return *state_->dataset; }
 
+const Ontology* Knowledge::ontology() const { return state_->context.options.ontology; }
+
 std::uint64_t Knowledge::refresh() {
   for (const auto& [group, source] : state_->sources) source->refresh();
   state_->catch_up();

@@ -15,6 +15,8 @@
 
 namespace semcep::kb {
 
+struct Ontology;
+
 struct SourceLocation {
   std::string name;      // empty for a part of the default graph
   std::string location;  // a dump, a store or the URL of a SPARQL endpoint
@@ -34,6 +36,7 @@ struct KnowledgeOptions {
   OnError on_error = OnError::kStop;
   const std::atomic<bool>* stop = nullptr;  // once set, a wait for an endpoint throws model::Stopped
   std::function<void()> before_waiting;     // called before waiting for an endpoint that is down
+  const Ontology* ontology = nullptr;       // borrowed; with one, the default graph is what is entailed
 };
 
 // An endpoint cut an answer that can be neither split nor paged. A narrower question may still succeed.
@@ -66,6 +69,14 @@ class Knowledge {
 
   // Valid until the next `refresh`.
   [[nodiscard]] const sparql::Dataset& dataset() const;
+
+  // As `dataset`, but the default graph also has `triples` (three columns, all bound) and what is entailed
+  // with them. Nothing of it shows in any other dataset. It borrows `triples`, and is valid until the next
+  // `refresh` or TermTable::reclaim. What it remembers between events needs no marking.
+  [[nodiscard]] std::unique_ptr<sparql::Dataset> with_event(const model::Table& triples);
+
+  // Null if there is none.
+  [[nodiscard]] const Ontology* ontology() const;
 
   // Moves on to a store's latest commit, and reads again the sources whose REFRESH is due. Cheap enough to
   // call for every batch, while no look-up is under way. Returns the version, which grows with each change.
