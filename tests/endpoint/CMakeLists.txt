@@ -1,0 +1,1 @@
+semcep_script_test(endpoint endpoint_test.py)
