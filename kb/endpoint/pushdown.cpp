@@ -10,6 +10,7 @@ namespace {
 using sparql::Pattern;
 using sparql::Slot;
 using sparql::Slots;
+using Op = Pattern::Op;
 
 Slots sorted(std::vector<Slot> slots) {
   std::ranges::sort(slots);
@@ -34,12 +35,36 @@ bool is_connected(const std::vector<sparql::TriplePattern>& triples, Slots reach
   return left.empty();
 }
 
+bool is_plain(const Pattern& pattern) {
+  const auto has_path = [](const sparql::TriplePattern& triple) { return triple.path != nullptr; };
+  return !pattern.triples.empty() && std::ranges::none_of(pattern.triples, has_path);
+}
+
+// Whether each solution extends one of the first child.
+bool extends_first_child(const Pattern& pattern) {
+  return pattern.op == Op::kFilter || pattern.op == Op::kExtend || pattern.op == Op::kLeftJoin ||
+         pattern.op == Op::kMinus;
+}
+
+// Finds the basic graph patterns that solutions start from.
+void add_starts(Pattern& pattern, std::vector<Pattern*>& starts) {
+  if (pattern.op == Op::kBgp && is_plain(pattern)) starts.push_back(&pattern);
+  if (extends_first_child(pattern)) add_starts(pattern.children.front(), starts);
+  if (pattern.op != Op::kUnion) return;
+  for (Pattern& child : pattern.children) add_starts(child, starts);
+}
+
+void add_starts(sparql::Expression& expression, std::vector<Pattern*>& starts) {
+  for (Pattern& pattern : expression.pattern) add_starts(pattern, starts);
+  for (sparql::Expression& argument : expression.arguments) add_starts(argument, starts);
+}
+
 }  // namespace
 
 Pushdown::Pushdown(Client& client, Pattern pattern, const std::vector<Slot>& inputs, const model::Table& keys,
                    const std::vector<Slot>& outputs, std::optional<std::uint64_t> limit)
     : pattern_(std::move(pattern)), inputs_(sorted(inputs)) {
-  collect(pattern_, sorted(outputs), {});
+  collect(pattern_, {sorted(outputs)});
   for (Group& group : groups_) {
     std::vector<Slot> columns;
     for (const Slot input : group.inputs)
@@ -48,44 +73,59 @@ Pushdown::Pushdown(Client& client, Pattern pattern, const std::vector<Slot>& inp
   }
 }
 
-// `needed` is what the patterns above read, and `filters` what they demand of every solution.
-void Pushdown::collect(Pattern& pattern, Slots needed, std::vector<sparql::Expression> filters) {
-  using Op = Pattern::Op;
-  for (const sparql::Expression& expression : pattern.expressions) {
-    needed = sparql::united(needed, sparql::mentioned(expression));
-    if (pattern.op == Op::kFilter) filters.push_back(expression);
+void Pushdown::collect(Pattern& pattern, Surroundings around) {
+  if (pattern.op == Op::kBgp) return add_branches(pattern, std::move(around));
+  if (pattern.op == Op::kUnion) {
+    for (Pattern& child : pattern.children) collect(child, {around.needed, around.filters});
   }
-  switch (pattern.op) {
-    case Op::kBgp: return add_branch(pattern, needed, std::move(filters));
-    case Op::kUnion:
-      for (Pattern& child : pattern.children) collect(child, needed, filters);
-      return;
-    case Op::kLeftJoin:
-    case Op::kMinus: needed = sparql::united(needed, sparql::mentioned(pattern.children[1])); [[fallthrough]];
-    case Op::kFilter:
-    case Op::kExtend: return collect(pattern.children.front(), std::move(needed), std::move(filters));
-    default: return;
+  if (!extends_first_child(pattern)) return;
+  for (sparql::Expression& expression : pattern.expressions) {
+    around.needed = sparql::united(around.needed, sparql::mentioned(expression));
+    if (pattern.op == Op::kFilter) around.filters.push_back(expression);
+    add_starts(expression, around.dependents);
   }
+  if (pattern.children.size() > 1) {
+    around.needed = sparql::united(around.needed, sparql::mentioned(pattern.children[1]));
+    add_starts(pattern.children[1], around.dependents);
+  }
+  collect(pattern.children.front(), std::move(around));
 }
 
-void Pushdown::add_branch(Pattern& place, const Slots& needed, std::vector<sparql::Expression> filters) {
-  const auto has_path = [](const sparql::TriplePattern& triple) { return triple.path != nullptr; };
-  if (place.triples.empty() || std::ranges::any_of(place.triples, has_path) ||
-      !is_connected(place.triples, inputs_))
-    return;
+Pushdown::Group& Pushdown::group_for(const Slots& inputs, const Slots& resources) {
+  for (Group& group : groups_) {
+    if (group.inputs == inputs && group.resources == resources) return group;
+  }
+  Group& group = groups_.emplace_back();
+  group.inputs = inputs;
+  group.resources = resources;
+  return group;
+}
+
+void Pushdown::add_branches(Pattern& place, Surroundings around) {
+  if (!is_plain(place) || !is_connected(place.triples, inputs_)) return;
   const Slots slots = sparql::mentioned(place);
   const Slots inputs = sparql::common(slots, inputs_);
-  Branch branch{place.triples, sparql::without(sparql::common(slots, needed), inputs), std::move(filters)};
-  const Slots resources = sparql::common(resource_slots(branch), inputs);
-  auto group = std::ranges::find_if(
-      groups_, [&](const Group& each) { return each.inputs == inputs && each.resources == resources; });
-  if (group == groups_.end()) {
-    group = groups_.emplace(group);
-    group->inputs = inputs;
-    group->resources = resources;
+  const Branch start{place.triples, sparql::without(sparql::common(slots, around.needed), inputs),
+                     around.filters};
+  Group& group = group_for(inputs, sparql::common(resource_slots(start), inputs));
+  group.branches.push_back(start);
+  group.places.push_back(&place);
+
+  // Only those solutions of a dependent matter that join one of the start. Asked for as that join, they
+  // come in the same reply and so share its blank nodes, with no reliance on the server's OPTIONAL.
+  std::erase_if(around.filters, [&](const sparql::Expression& filter) {
+    return !sparql::without(sparql::mentioned(filter), slots).empty();
+  });
+  for (Pattern* dependent : around.dependents) {
+    const Slots own = sparql::without(sparql::mentioned(*dependent), inputs);
+    Branch joined{start.triples, own, around.filters};
+    std::ranges::copy(dependent->triples, std::back_inserter(joined.triples));
+    if (!is_connected(dependent->triples, slots) || !sparql::common(own, inputs_).empty() ||
+        sparql::common(resource_slots(joined), inputs) != group.resources)
+      continue;
+    group.branches.push_back(std::move(joined));
+    group.places.push_back(dependent);
   }
-  group->branches.push_back(std::move(branch));
-  group->places.push_back(&place);
 }
 
 Pattern Pushdown::finish() {

@@ -32,9 +32,16 @@ class Pushdown {
     std::optional<Fetch> fetch;
   };
 
-  void collect(sparql::Pattern& pattern, sparql::Slots needed, std::vector<sparql::Expression> filters);
-  void add_branch(sparql::Pattern& place, const sparql::Slots& needed,
-                  std::vector<sparql::Expression> filters);
+  // What the patterns around one ask of each of its solutions.
+  struct Surroundings {
+    sparql::Slots needed;
+    std::vector<sparql::Expression> filters;
+    std::vector<sparql::Pattern*> dependents;  // the starts of OPTIONAL, MINUS and EXISTS
+  };
+
+  void collect(sparql::Pattern& pattern, Surroundings around);
+  void add_branches(sparql::Pattern& place, Surroundings around);
+  Group& group_for(const sparql::Slots& inputs, const sparql::Slots& resources);
 
   sparql::Pattern pattern_;
   sparql::Slots inputs_;

@@ -118,8 +118,7 @@ TEST_CASE_METHOD(Sources, "threads may share a dataset") {
 }
 
 TEST_CASE_METHOD(Sources, "a source that is of no use says why") {
-  CHECK_THROWS_WITH(Knowledge({{.location = "http://127.0.0.1:port/"}}, terms),
-                    Contains("not a valid URL"));
+  CHECK_THROWS_WITH(Knowledge({{.location = "http://127.0.0.1:port/"}}, terms), Contains("not a valid URL"));
   CHECK_THROWS_WITH(Knowledge({{.location = scratch.path("no.ttl")}}, terms),
                     Contains("no.ttl: No such file"));
   Lines notes;
