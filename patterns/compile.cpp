@@ -7,6 +7,7 @@
 
 #include "model/byte_reader.h"
 #include "model/vocabulary.h"
+#include "patterns/binder/graphs.h"
 #include "patterns/binder/statements.h"
 #include "patterns/syntax/grammar.h"
 #include "patterns/syntax/recovery.h"
@@ -45,7 +46,11 @@ fs::path identity_of(const fs::path& path) {
 // Reads files statement by statement, and hands each to the binder.
 class Compiler {
  public:
-  Compiler(const CompileOptions& options, model::TermTable& terms) : context_(options, terms) {
+  // `graph_schemas` are those of all streams with graphs, where an earlier reading has found them.
+  Compiler(const CompileOptions& options, model::TermTable& terms,
+           std::vector<model::Schema> graph_schemas = {})
+      : context_(options, terms) {
+    context_.definitions.schemas = std::move(graph_schemas);
     auto& prefixes = context_.program.prologue.prefixes;
     prefixes["rdf"] = model::iri::kRdf;
     prefixes["rdfs"] = model::iri::kRdfs;
@@ -54,8 +59,15 @@ class Compiler {
   }
 
   Compilation compile(std::string text, const std::string& path) && {
-    add_file(std::move(text), path);
-    if (context_.errors() == 0) binder::check_given_params(context_);
+    add_file(text, path);
+    // Definitions range over streams that are declared after them too, which takes a second reading.
+    const std::size_t foreseen = context_.definitions.schemas.size();
+    if (auto schemas = binder::graph_schemas(context_.program); foreseen > 0 && schemas.size() > foreseen)
+      return Compiler(context_.options, context_.terms, std::move(schemas)).compile(std::move(text), path);
+    if (context_.errors() == 0) {
+      binder::check_given_params(context_);
+      binder::list_members(context_);
+    }
     Compilation compilation = std::move(context_).finish();
     compilation.paths.assign(seen_.begin(), seen_.end());
     return compilation;
@@ -115,6 +127,9 @@ class Compiler {
   void add(syntax::LogicalEvent& event, sparql::Variables& variables) {
     binder::bind_logical_event(context_, std::move(event), std::move(variables));
   }
+  void add(syntax::Definition& definition, sparql::Variables& /*variables*/) {
+    binder::bind_definition(context_, std::move(definition));
+  }
   void add(syntax::ComplexEvent& event, sparql::Variables& variables) {
     binder::bind_complex_event(context_, std::move(event), std::move(variables));
   }
@@ -128,6 +143,18 @@ class Compiler {
     if (source.location.find("://") == std::string::npos) source.location = beside_this_file(source.location);
     if (written.refresh) source.refresh = context_.period(*written.refresh);
     context_.program.knowledge.push_back(std::move(source));
+  }
+
+  void add(const syntax::Ontology& ontology, sparql::Variables& /*variables*/) {
+    const auto name = context_.string(ontology.path);
+    if (!name) return;
+    if (name->find("://") != std::string::npos) {
+      return context_.error(ontology.path.span, "an ontology is a file, and is never fetched",
+                            "download it, and write its path");
+    }
+    std::vector<std::string>& paths = context_.program.ontologies;
+    const std::string path = beside_this_file(*name);
+    if (std::ranges::count(paths, identity_of(path), identity_of) == 0) paths.push_back(path);
   }
 
   // A file that has been read is not read again, so two others may both include it.

@@ -40,12 +40,23 @@ Compilation Context::finish() && {
   return {std::move(program), std::move(diagnostics_)};
 }
 
-void Context::declare(const syntax::Name& name, Symbol symbol) {
+void Context::declare(const syntax::Entity& name, Symbol symbol) {
+  symbol.iri = name.term;
   symbol.span = name.span;
   const auto [known, fresh] = symbols_.emplace(name.value, symbol);
   if (fresh) return;
   error(name.span, fmt::format("'{}' is declared twice", name.value),
         fmt::format("rename it, or the one at {}", program.files.place(known->second.span)));
+}
+
+const Context::Symbol* Context::find(const syntax::Entity& name) const {
+  if (!name.term.is_bound()) {
+    const auto found = symbols_.find(name.value);
+    return found == symbols_.end() ? nullptr : &found->second;
+  }
+  const auto found =
+      std::ranges::find(symbols_, name.term, [](const auto& entry) { return entry.second.iri; });
+  return found == symbols_.end() ? nullptr : &found->second;
 }
 
 std::optional<Source> Context::source(const syntax::Name& name) {
@@ -55,8 +66,11 @@ std::optional<Source> Context::source(const syntax::Name& name) {
     std::vector<std::string> names;
     names.reserve(symbols_.size());
     for (const auto& [known, symbol] : symbols_) names.push_back(known);
+    std::string hint = "declare it with STREAM or EVENT before this statement";
+    if (std::ranges::any_of(program.streams, &Stream::has_graphs))
+      hint += fmt::format(", or write the class :{}", name.value);
     error(name.span, fmt::format("there is no stream or event '{}'", name.value),
-          suggestion(name.value, names, "declare it with STREAM or EVENT before this statement"));
+          suggestion(name.value, names, std::move(hint)));
     unknown_sources_.push_back(name);
     return std::nullopt;
   }
@@ -161,10 +175,17 @@ std::optional<std::size_t> find_attribute(const model::Schema& schema, std::stri
   return found - schema.attributes.begin();
 }
 
-std::string attribute_hint(const model::Schema& schema, std::string_view name) {
+std::vector<std::string> attribute_names(const model::Schema& schema) {
   std::vector<std::string> names;
-  names.reserve(schema.attributes.size());
-  for (const model::Attribute& attribute : schema.attributes) names.push_back(attribute.name);
+  for (const model::Attribute& attribute : schema.attributes) {
+    if (!attribute.name.empty()) names.push_back(attribute.name);
+  }
+  return names;
+}
+
+std::string attribute_hint(const model::Schema& schema, std::string_view name) {
+  const std::vector<std::string> names = attribute_names(schema);
+  if (names.empty()) return "it has none";
   return suggestion(name, names, fmt::format("it has {}", fmt::join(names, ", ")));
 }
 

@@ -18,8 +18,18 @@ class Context {
   // What the name of a stream or event stands for.
   struct Symbol {
     model::Span span;
+    model::Value iri;
     std::optional<Source> source;
     std::optional<std::size_t> complex_event;
+  };
+
+  // What the definitions of a program have in common.
+  struct Definitions {
+    std::vector<model::Schema> schemas;                          // of the streams that they range over
+    std::optional<std::size_t> stream;                           // the one that stands for these
+    std::map<std::size_t, syntax::ClassExpression> expressions;  // by logical event, with their names settled
+    std::map<std::string, std::size_t, std::less<>>
+        classes;  // the logical event of each class that is a source
   };
 
   Context(const CompileOptions& given, model::TermTable& table) : options(given), terms(table) {}
@@ -31,7 +41,9 @@ class Context {
   void end_statement();
   Compilation finish() &&;
 
-  void declare(const syntax::Name& name, Symbol symbol);
+  void declare(const syntax::Entity& name, Symbol symbol);
+  // An IRI finds only the event that was declared by that IRI.
+  [[nodiscard]] const Symbol* find(const syntax::Entity& name) const;
   // For a name whose statement could not be read.
   void excuse(std::string name) { excused_.insert(std::move(name)); }
   [[nodiscard]] bool is_excused(const std::string& name) const { return excused_.contains(name); }
@@ -53,6 +65,7 @@ class Context {
   model::TermTable& terms;
   Program program;
   sparql::Extensions extensions;
+  Definitions definitions;
 
  private:
   std::optional<model::Value> of_kind(const syntax::Constant& constant, model::Kind kind,
@@ -71,6 +84,8 @@ class Context {
 std::string suggestion(std::string_view name, const std::vector<std::string>& candidates,
                        std::string otherwise);
 
+// Without the hidden ones of an RDF stream, which have no names.
+std::vector<std::string> attribute_names(const model::Schema& schema);
 std::optional<std::size_t> find_attribute(const model::Schema& schema, std::string_view name);
 // The nearest of its attributes, or all of them.
 std::string attribute_hint(const model::Schema& schema, std::string_view name);

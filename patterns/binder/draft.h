@@ -52,6 +52,9 @@ void warn_of_open_ends(Draft& draft);
 // Whether it can be part of a match and bring no event.
 bool may_be_empty(const PatternNode& node, const std::vector<Step>& steps);
 
+// event_nodes.cpp: binds each `?alias` in the block of its step.
+void bind_event_nodes(Draft& draft);
+
 // variables.cpp: who may read which variable.
 void bind_variables(Draft& draft);
 void warn_of_shared_variables(Draft& draft);

@@ -45,6 +45,7 @@ void drop_unused_slots(ComplexEvent& event) {
 }
 
 void bind_blocks(Draft& draft) {
+  bind_event_nodes(draft);
   bind_variables(draft);
   for (std::size_t step = 0; step < draft.event.steps.size(); ++step) {
     resolve_block(draft, step);

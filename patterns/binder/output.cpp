@@ -101,8 +101,8 @@ class OutputBinder {
     for (const std::size_t step : steps) {
       if (draft_.schema(step) == nullptr) return;
       if (event_.steps[step].repeated) result.shape = Shape::kObjects;
-      for (const model::Attribute& attribute : draft_.schema(step)->attributes) {
-        if (std::ranges::count(result.fields, attribute.name) == 0) result.fields.push_back(attribute.name);
+      for (const std::string& name : attribute_names(*draft_.schema(step))) {
+        if (std::ranges::count(result.fields, name) == 0) result.fields.push_back(name);
       }
     }
     Column column;

@@ -277,6 +277,8 @@ class Resolver {
     if (context_.program.files.text(span).ends_with("." + name)) span.begin = span.end - name.size();
     const Stream& stream = context_.program.streams[event_.steps[step].source.stream];
     std::string hint = attribute_hint(stream.schema, name);
+    if (!stream.members.empty())
+      hint += "; a definition has only the attributes that all streams with graphs share";
     if (stream.producer &&
         std::ranges::count(context_.program.complex_events[*stream.producer].result.columns, name,
                            &model::ResultColumn::name) > 0) {

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "patterns/automaton.h"
+#include "patterns/binder/definitions.h"
 #include "patterns/binder/draft.h"
 
 namespace semcep::patterns::binder {
@@ -128,7 +129,7 @@ class ShapeBinder {
 
   std::size_t step(syntax::Step& written, bool negated) {
     const syntax::Name& alias = written.alias ? *written.alias : written.source;
-    const std::optional<Source> source = context_.source(written.source);
+    const std::optional<Source> source = bind_source(context_, written.source);
     check_alias(alias);
     Step bound{.alias = alias.value,
                .source = source.value_or(Source{}),

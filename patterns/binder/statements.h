@@ -13,6 +13,7 @@ void check_given_params(const Context& context);
 // `variables` are those that the statement's parser found.
 void bind_stream(Context& context, syntax::Stream stream, const sparql::Variables& variables);
 void bind_logical_event(Context& context, syntax::LogicalEvent event, sparql::Variables variables);
+void bind_definition(Context& context, syntax::Definition definition);
 void bind_complex_event(Context& context, syntax::ComplexEvent event, sparql::Variables variables);
 
 }  // namespace semcep::patterns::binder

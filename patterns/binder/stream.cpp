@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "patterns/binder/checks.h"
+#include "patterns/binder/graphs.h"
 #include "patterns/binder/statements.h"
 #include "patterns/syntax/reader.h"
 #include "sparql/analysis.h"
@@ -22,14 +23,15 @@ class StreamBinder {
   Stream bind(syntax::Stream& written) && {
     stream_.schema.name = written.name.value;
     stream_.span = written.name.span;
-    if (written.every) {
-      stream_.every = context_.period(*written.every);
+    if (written.every) stream_.every = context_.period(*written.every);
+    if (written.every || written.is_rdf)
       written.attributes.push_back({.name = {"time"}, .type = AttributeType::kTimestamp});
-    }
     for (const syntax::Attribute& attribute : written.attributes) declare(attribute);
     for (; current_ < written.attributes.size(); ++current_) {
       if (written.attributes[current_].expression) compute(written.attributes[current_]);
     }
+    if (written.is_rdf) bind_rdf_input(context_, written, stream_);
+    if (written.alias) stream_.mapping = bind_mapping(context_, written, stream_.schema, variables_);
     return std::move(stream_);
   }
 
@@ -174,7 +176,7 @@ class StreamBinder {
 }  // namespace
 
 void bind_stream(Context& context, syntax::Stream stream, const sparql::Variables& variables) {
-  context.declare(stream.name, {.source = Source{context.program.streams.size()}});
+  context.declare({stream.name}, {.source = Source{context.program.streams.size()}});
   context.program.streams.push_back(StreamBinder(context, variables).bind(stream));
 }
 

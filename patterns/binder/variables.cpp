@@ -209,17 +209,6 @@ void bind_same(Draft& draft, std::size_t index) {
   }
 }
 
-void refuse_event_nodes(Draft& draft) {
-  for (const sparql::Variable& variable : draft.event.variables) {
-    if (variable.role != Role::kNamed || draft.steps_of(variable.name).empty()) continue;
-    const std::string& source = draft.facts[draft.steps_of(variable.name).front()].source.value;
-    draft.context.error(
-        variable.span,
-        fmt::format("?{0} is the node of the event '{0}', but '{1}' has no graphs", variable.name, source),
-        "rename the variable or the alias");
-  }
-}
-
 }  // namespace
 
 void bind_variables(Draft& draft) {
@@ -230,7 +219,6 @@ void bind_variables(Draft& draft) {
     bind_same(draft, step);
   }
   for (std::size_t step = 0; step < count; ++step) BlockChecker(draft, step).check();
-  refuse_event_nodes(draft);
 }
 
 void warn_of_shared_variables(Draft& draft) {

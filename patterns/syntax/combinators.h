@@ -86,16 +86,20 @@ template <typename Subject>
 struct Nested : x3::unary_parser<Subject, Nested<Subject>> {
   static constexpr bool is_pass_through_unary = true;
   static constexpr int kDeepest = 64;
+  std::string_view what;
+  std::string_view hint;
 
-  constexpr explicit Nested(const Subject& subject) : x3::unary_parser<Subject, Nested>(subject) {}
+  constexpr Nested(const Subject& subject, std::string_view things, std::string_view advice)
+      : x3::unary_parser<Subject, Nested>(subject), what(things), hint(advice) {}
 
   bool parse(const char*& first, const char* last, const auto& context, auto& rule, auto& attribute) const {
     State& state = state_of(context);
     if (++state.depth > kDeepest) {
       const std::size_t at = state.offset_of(first);
-      throw model::SyntaxError({state.reader.scanner().span(at - 1, at),
-                                "parentheses are nested more than " + std::to_string(kDeepest) + " deep",
-                                "give a part of the pattern an EVENT of its own"});
+      throw model::SyntaxError(
+          {state.reader.scanner().span(at - 1, at),
+           std::string(what) + " are nested more than " + std::to_string(kDeepest) + " deep",
+           std::string(hint)});
     }
     const bool parsed = this->subject.parse(first, last, context, rule, attribute);
     --state.depth;

@@ -16,15 +16,28 @@ constexpr std::array<std::string_view, 14> kReserved = {"EVENT",  "STREAM", "MAT
                                                         "STRICT", "SEQ",    "AND",    "OR",    "SIM",
                                                         "NOT",    "AS",     "WITHIN", "SELECT"};
 
+constexpr std::array kStatementKeywords = {"BASE",      "PREFIX",   "PARAM",  "INCLUDE",
+                                           "KNOWLEDGE", "ONTOLOGY", "STREAM", "EVENT"};
+
 // In the order of model::AttributeType.
 constexpr std::array<std::string_view, 7> kTypeNames = {"TIMESTAMP", "STRING",  "INTEGER", "DECIMAL",
                                                         "DOUBLE",    "BOOLEAN", "IRI"};
+
+std::optional<Entity> as_entity(std::optional<Name> name) {
+  if (!name) return std::nullopt;
+  return Entity{std::move(*name)};
+}
 
 }  // namespace
 
 bool is_reserved(std::string_view word) {
   return std::ranges::any_of(kReserved,
                              [word](auto reserved) { return model::equal_ignoring_case(word, reserved); });
+}
+
+bool is_statement_keyword(const sparql::Scanner& scanner, std::size_t at) {
+  return std::ranges::any_of(kStatementKeywords,
+                             [&](auto word) { return scanner.keyword(at, word).has_value(); });
 }
 
 std::string_view type_name(model::AttributeType type) {
@@ -40,8 +53,9 @@ std::optional<Name> Reader::take(std::size_t& offset, std::optional<sparql::Toke
 
 std::optional<model::Span> Reader::token(std::size_t& offset, std::string_view spelling) const {
   const std::size_t at = scanner_.skip(offset);
-  const bool is_mark = spelling.size() == 1;
-  if (is_mark ? !is_at(at, spelling.front()) : !scanner_.keyword(at, spelling)) return std::nullopt;
+  const bool is_mark = !sparql::is_ascii_letter(spelling.front());
+  if (is_mark ? !text().substr(at).starts_with(spelling) : !scanner_.keyword(at, spelling))
+    return std::nullopt;
   offset = at + spelling.size();
   return scanner_.span(at, offset);
 }
@@ -65,6 +79,51 @@ std::optional<Name> Reader::prefix(std::size_t& offset) const {
 
 std::optional<Name> Reader::iri(std::size_t& offset) const {
   return take(offset, scanner_.iri(scanner_.skip(offset)));
+}
+
+Constant Reader::constant_until(std::size_t& offset, std::size_t end) const {
+  sparql::ParseContext clipped = context_;
+  clipped.text = text().substr(0, end);
+  const sparql::Node node = sparql::parse_node(clipped, offset);
+  return {node.constant, node.span};
+}
+
+std::optional<Entity> Reader::resource(std::size_t& offset) const {
+  const std::size_t at = scanner_.skip(offset);
+  const auto token = is_at(at, '<') ? scanner_.iri(at) : scanner_.prefixed_name(at);
+  if (!token) return std::nullopt;
+  const bool runs_into_arrow = is_at(token->end - 1, '-') && is_at(token->end, '>');  // as in `:A->:B`
+  const Constant iri = constant_until(offset, token->end - (runs_into_arrow ? 1 : 0));
+  const std::string_view spelled =
+      std::string_view(token->value).substr(0, token->value.size() - (runs_into_arrow ? 1 : 0));
+  const std::string_view last = spelled.substr(spelled.find_last_of(":/#") + 1);
+  return Entity{{std::string(last.empty() ? spelled : last), iri.span}, iri.value};
+}
+
+std::optional<Entity> Reader::event_name(std::size_t& offset) const {
+  if (auto iri = resource(offset)) return iri;
+  return as_entity(name(offset));
+}
+
+std::optional<Entity> Reader::entity(std::size_t& offset) const {
+  if (auto iri = resource(offset)) return iri;
+  const std::size_t at = scanner_.skip(offset);
+  if (scanner_.keyword(at, "AND") || scanner_.keyword(at, "OR")) return std::nullopt;
+  // `Event` and `Stream` are likely names of classes.
+  if (is_statement_keyword(scanner_, at) &&
+      (is_at(at - 1, '\n') || model::to_lower(text()[at + 1]) != text()[at + 1]))
+    return std::nullopt;
+  return as_entity(word(offset));
+}
+
+std::optional<Entity> Reader::individual(std::size_t& offset) const {
+  if (const auto value = constant(offset)) return Entity{{.span = value->span}, value->value};
+  return entity(offset);
+}
+
+std::optional<Constant> Reader::cardinality(std::size_t& offset) const {
+  if (const auto number = scanner_.number(scanner_.skip(offset))) return constant_until(offset, number->end);
+  return constant(offset);
 }
 
 std::optional<model::AttributeType> Reader::type(std::size_t& offset) const {

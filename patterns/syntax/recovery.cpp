@@ -1,19 +1,20 @@
 #include "patterns/syntax/recovery.h"
 
 #include <algorithm>
-#include <array>
 
+#include "patterns/syntax/reader.h"
 #include "sparql/tokens.h"
 
 namespace semcep::patterns::syntax {
 namespace {
 
-constexpr std::array kStatementKeywords = {"BASE",      "PREFIX", "PARAM", "INCLUDE",
-                                           "KNOWLEDGE", "STREAM", "EVENT"};
-
 std::string declared_name(const sparql::Scanner& scanner, std::size_t begin) try {
   const auto keyword = scanner.word(begin);
-  const auto name = keyword ? scanner.name(scanner.skip(keyword->end)) : std::nullopt;
+  if (!keyword) return {};
+  const std::size_t at = scanner.skip(keyword->end);
+  if (const auto prefixed = scanner.prefixed_name(at))
+    return prefixed->value.substr(prefixed->value.rfind(':') + 1);
+  const auto name = scanner.name(at);
   if (!name) return {};
   return scanner.keyword(begin, "PARAM") ? "$" + name->value : name->value;
 } catch (const model::SyntaxError&) {
@@ -30,8 +31,7 @@ Recovery recover(const sparql::ParseContext& context, std::size_t begin, std::si
   for (std::size_t end = text.find('\n', begin); end < text.size(); end = text.find('\n', end + 1)) {
     const std::size_t at = std::min(text.find_first_not_of(" \t", end + 1), text.size());
     if (at < mistake || at - (end + 1) > indentation) continue;
-    if (std::ranges::any_of(kStatementKeywords,
-                            [&](auto word) { return scanner.keyword(at, word).has_value(); })) {
+    if (is_statement_keyword(scanner, at)) {
       recovery.next = at;
       break;
     }

@@ -21,6 +21,11 @@ using Variable = Located<Slot>;
 // A literal, an IRI or a duration, perhaps through `$name`. It is unbound if that names no PARAM.
 using Constant = Located<model::Value>;
 
+// A bare name, or a term. For an IRI, the name is its last part.
+struct Entity : Name {
+  model::Value term;
+};
+
 struct Base {
   Name iri;
 };
@@ -45,6 +50,10 @@ struct Knowledge {
   std::optional<Constant> refresh;
 };
 
+struct Ontology {
+  Constant path;
+};
+
 struct Attribute {
   Name name;
   model::AttributeType type{};
@@ -60,6 +69,11 @@ struct Stream {
   Name name;
   std::vector<Attribute> attributes;
   std::optional<Constant> every;
+  std::optional<Name> alias;  // with it comes the mapping
+  sparql::Block mapping;
+  bool is_rdf = false;
+  std::optional<Entity> iri;
+  std::optional<Entity> time_property;
 };
 
 struct Repetition {
@@ -70,7 +84,7 @@ struct Repetition {
 };
 
 struct Step {
-  Name source;
+  Entity source;
   std::optional<Name> alias;
   sparql::Block block;
   std::optional<Repetition> repetition;
@@ -95,8 +109,49 @@ struct Operand {
 };
 
 struct LogicalEvent {
-  Name name;
+  Entity name;
   Step step;
+};
+
+// One limit on a value, such as `>= 40` or `maxLength 5`.
+struct Facet {
+  sparql::Function test{};  // a comparison, or kRegex
+  bool of_length = false;
+  Constant limit;
+};
+
+// In OWL's Manchester syntax.
+struct ClassExpression {
+  enum class Op : std::uint8_t {
+    kName,  // a class, an earlier definition, or a datatype with its `facets`
+    kAnd,
+    kOr,
+    kNot,
+    kOneOf,  // `values`
+    // These restrict the property `name`. The filler, if there is one, is the one operand.
+    kSome,
+    kOnly,
+    kMin,
+    kMax,
+    kExactly,
+    kValue,    // the one of `values`
+    kCompare,  // `hasValue >= 40`: the one of `facets`
+  };
+  Op op = Op::kName;
+  Entity name;
+  bool inverse = false;
+  std::vector<ClassExpression> operands;
+  std::vector<Entity> values;
+  std::vector<Facet> facets;
+  Constant count;
+  model::Span keyword;
+  model::Span span;
+  std::optional<std::size_t> definition;  // the logical event that the binder found the name to be
+};
+
+struct Definition {
+  Entity name;
+  ClassExpression expression;
 };
 
 // One `EVENT alias { block }` of IF.
@@ -111,7 +166,7 @@ struct Column {
 };
 
 struct ComplexEvent {
-  Name name;
+  Entity name;
   std::optional<Policy> policy;
   std::vector<Operand> pattern;
   std::optional<Window> window;
@@ -126,6 +181,7 @@ struct ComplexEvent {
   std::vector<sparql::Expression> suppress_by;
 };
 
-using Statement = std::variant<Base, Prefix, Param, Include, Knowledge, Stream, LogicalEvent, ComplexEvent>;
+using Statement = std::variant<Base, Prefix, Param, Include, Knowledge, Ontology, Stream, LogicalEvent,
+                               Definition, ComplexEvent>;
 
 }  // namespace semcep::patterns::syntax

@@ -86,6 +86,20 @@ std::string Reader::symbol_hint(std::size_t at) const {
   return {};
 }
 
+// For `{ a.price > 10 }` and `{ PREV(a.site) :near a.site }`.
+std::string Reader::expression_hint(std::size_t at, std::string_view what) const {
+  if (what == kProperty && at < text_.size() &&
+      std::string_view("<>=*/+-").find(text_[at]) != std::string_view::npos)
+    return "a condition stands in a FILTER, as in { FILTER (?price > 10) }";
+  const auto word = scanner_.word(at);
+  const bool is_call = word && text_.substr(scanner_.skip(word->end)).starts_with('(');
+  if (!is_call || (what != kTerm && what != kProperty && what != kEndOfGroup)) return {};
+  if (!scanner_.keyword(at, "PREV") && misspelt_keyword(word->value)) return {};
+  return fmt::format(
+      "a call cannot stand in a triple: write BIND ({0}(...) AS ?value) before it, or FILTER ({0}(...))",
+      model::printable(word->value));
+}
+
 std::string Reader::word_hint(std::size_t at, std::string_view what) const {
   const auto word = scanner_.word(at);
   if (!word || scanner_.prefixed_name(at) || scanner_.attribute(at)) return {};
@@ -103,6 +117,7 @@ model::SyntaxError Reader::expected(const char* place, std::string_view what) co
   const std::size_t at = scanner_.skip(offset_of(place));
   std::string hint = extended_ ? attribute_hint(offset_of(place), at) : "";
   if (hint.empty()) hint = symbol_hint(at);
+  if (hint.empty()) hint = expression_hint(at, what);
   if (hint.empty()) hint = word_hint(at, what);
   if (hint.empty() && what == kEndOfTriple && at < text_.size()) {
     hint = "is a '.' missing before this, or a ';' before another property of the same subject?";

@@ -53,6 +53,7 @@ class Reader {
   [[nodiscard]] std::optional<Token> match(const Terminal& terminal, std::size_t at) const;
   [[nodiscard]] std::string attribute_hint(std::size_t last_end, std::size_t at) const;
   [[nodiscard]] std::string symbol_hint(std::size_t at) const;
+  [[nodiscard]] std::string expression_hint(std::size_t at, std::string_view what) const;
   [[nodiscard]] std::string word_hint(std::size_t at, std::string_view what) const;
 
   std::string_view text_;
