@@ -153,7 +153,7 @@ void bind_rdf_input(Context& context, const syntax::Stream& written, Stream& str
   };
   stream.rdf = GraphInput{text_or(written.iri, ""), text_or(written.time_property, kGeneratedAtTime)};
   std::vector<model::Attribute>& attributes = stream.schema.attributes;
-  attributes.insert(attributes.end(), GraphInput::kHiddenGraphColumns, {.type = AttributeType::kAny});
+  attributes.insert(attributes.end(), GraphInput::kHiddenGraphColumns, {.type = AttributeType::kString});
 }
 
 GraphMapping bind_mapping(Context& context, const syntax::Stream& written, const model::Schema& schema,
