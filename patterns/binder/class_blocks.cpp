@@ -115,7 +115,7 @@ class Translator {
       case Op::kOr: return any(focus, expression.operands);
       case Op::kNot: return negation(about(focus, expression.operands.front()));
       case Op::kOneOf: return {.filters = {is_among(focus.slot, expression.values)}};
-      case Op::kValue: return has_value(focus, expression, expression.values);
+      case Op::kValue: return has_value(focus, expression);
       case Op::kSome: return more_than(0, focus, expression);
       case Op::kMin: return more_than(count() - 1, focus, expression);
       case Op::kMax: return negation(more_than(count(), focus, expression));
@@ -183,13 +183,12 @@ class Translator {
   }
 
   // Only an IRI or a string is equal to nothing but itself.
-  Conjunction has_value(const Focus& focus, const Class& restriction,
-                        const std::vector<syntax::Entity>& values) {
-    const Value value = values.front().term;
+  Conjunction has_value(const Focus& focus, const Class& restriction) {
+    const Value value = restriction.values.front().term;
     if (value.kind() == model::Kind::kIri || value.kind() == model::Kind::kString)
       return {.triples = {link(focus, restriction, constant(value))}};
     const Focus filler = step(focus, restriction);
-    return {.triples = {filler.anchor}, .filters = {is_among(filler.slot, values)}};
+    return {.triples = {filler.anchor}, .filters = {is_among(filler.slot, restriction.values)}};
   }
 
   // Adds one more filler of the restriction, and returns its variable.

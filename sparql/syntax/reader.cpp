@@ -105,7 +105,8 @@ std::string Reader::word_hint(std::size_t at, std::string_view what) const {
   if (!word || scanner_.prefixed_name(at) || scanner_.attribute(at)) return {};
   if (scanner_.keyword(at, "AND")) return "in an expression, 'and' is written '&&'";
   if (scanner_.keyword(at, "OR")) return "in an expression, 'or' is written '||'";
-  if (const auto keyword = misspelt_keyword(word->value)) {
+  // `value` and `order` are likely properties, and no keyword stands where a property does.
+  if (const auto keyword = what == kProperty ? std::nullopt : misspelt_keyword(word->value)) {
     return scanner_.keyword(at, *keyword) ? "" : fmt::format("did you mean {}?", *keyword);
   }
   if (what != kTerm && what != kProperty && what != kEndOfGroup && what != kExpression) return {};

@@ -230,6 +230,106 @@ TEST_CASE("columns are checked") {
   refused("ticks AS t HAVING («EXISTS { t.company :p ?v }»)", "only in a block");
 }
 
+TEST_CASE("habits from other languages get hints of their own") {
+  refused("ticks AS a { a.price «>» 10 }", "stands in a FILTER");
+  refused("ticks AS a { a.price «<» 10 }", "stands in a FILTER");
+  refused("ticks AS a { a.price !«=» 10 }", "stands in a FILTER");
+  refused("ticks AS b { «PREV»(b.company) :p b.company }+", "BIND (PREV(...) AS ?value)");
+  refused("ticks AS b { b.company :p «PREV»(b.company) }+", "BIND (PREV(...) AS ?value)");
+  accepted("ticks AS b { BIND (PREV(b.company, :start) AS ?last) ?last :p b.company } TIMES 2 WITHIN 1m");
+  refused("ticks AS t «WHERE» t.price > 10", "there is no WHERE");
+  refused("ticks SEQ news WITHIN 1m «WHERE» ticks.price > 10", "there is no WHERE");
+  wrong("EVENT L = ticks AS t «WHERE» { }", "there is no WHERE");
+  refused("ticks+ «AS» a WITHIN 1m", "ticks AS t { ... }+");
+  refused("ticks AS a+ «{» } WITHIN 1m", "ticks AS t { ... }+");
+  refused("ticks { ?c :p ?v FILTER (?v =«=» 3) }", "equality is written '='");
+  refused("ticks { ?c «hasValue» ?v }", ":hasValue");
+  refused("ticks { ?c «value» ?v }", ":value");
+  refused("ticks { ?c a «Office» }", ":Office");
+}
+
+TEST_CASE("a mapping is plain triples about the event") {
+  const auto mapping = [](const std::string& block, const std::string& words) {
+    wrong("STREAM s (room IRI, value DOUBLE) AS e " + block, words);
+  };
+  mapping("«?e»", "expected a block");
+  mapping("«{ }»", "no triples");
+  mapping("{ ?e :p 1 FILTER («e.value > 1») }", "only triples");
+  mapping("{ ?e :p 1 «OPTIONAL { ?e :q 1 }» }", "only triples");
+  mapping("{ ?e «:p+» 1 }", "cannot hold a path");
+  mapping("{ ?e ^«:p» e.room }", "cannot hold a path");
+  mapping("{ ?e «:p»/«:q» 1 }", "cannot hold a path");
+  mapping("{ ?e :p «?value» }", "an attribute is written e.value");
+  mapping("{ ?e :p «$unit» }", "$unit is not declared");
+  mapping("{ ?e :p «e.valeu» }", "did you mean 'value'?");
+  mapping("{ ?e :p «s.value» }", "write e.value");
+  mapping("{ «e.value» :p 1 . «2» :p 1 }", "cannot be the subject");
+  mapping("{ ?e «e.value» 1 }", "cannot be the property");
+  mapping("{ ?e «?e» 1 }", "cannot be a property");
+  mapping("{ ?e :p (e.value [ :q _:b ]) }", "");
+}
+
+TEST_CASE("streams with graphs, and ontologies, are checked") {
+  const std::string alarms = "STREAM alarms RDF\n";
+  wrong("STREAM s RDF TIME «\"at\"»", "expected a property");
+  wrong("ONTOLOGY «\"http://example.org/o.ttl\"»", "never fetched");
+  wrong("ONTOLOGY «tbox»", "a file in quotes");
+  wrong(alarms + event("alarms AS a SELECT a.«shape» AS s"), "it has time; ");
+  wrong(alarms + event("alarms AS a OR ticks AS a SELECT «?a» AS node"), "'ticks' has no graphs");
+  wrong(alarms + event("alarms AS a { «BIND (1 AS ?a)» }"), "cannot set the node");
+  wrong(alarms + event("«Smoke»"), "write the class :Smoke");
+  wrong("STREAM s (x STRING) AS e { ?e :p e.x }\n" + event(":C SELECT C.«x» AS x") + alarms,
+        "all streams with graphs share");
+}
+
+TEST_CASE("definitions are checked") {
+  const std::string start = "STREAM alarms RDF\nEVENT D subClassOf ";
+  const auto definition = [&](const std::string& text, const std::string& words) {
+    wrong(start + text, words);
+  };
+  wrong("EVENT «D» subClassOf A\n" + event("D"), "no stream so far has graphs");
+  refused("«:Smoke»", "no stream so far has graphs");
+  definition("A and\n«EVENT» E { MATCH D }", "expected a class");
+  definition("(A «B»)", "expected 'and', 'or' or ')'");
+  definition("inverse p «A»", "expected some, only");
+  definition("{a «b»}", "expected ',' or '}'");
+  definition("(p =«=» 3)", "equality is written '='");
+  definition("p min «A»", "expected a count");
+  definition("p min «-1»", "too small");
+  definition("«ex:A»", "is not declared");
+  definition("p value «$x» and q > «$y»", "$x is not declared");
+  definition("p > «:a»", "no order");
+  definition("p some «A»[> 1]", "no datatype");
+  definition("p some xsd:double[«over» 1]", "expected a facet");
+  definition("p some xsd:double[> «\"1\"»]", "with a number");
+  definition("p some string[length «1.5»]", "expected a count");
+  definition("p some string[pattern «\"(\"»]", "regular expression");
+  definition("A EVENT «D» AS B", "declared twice");
+  definition("A EVENT L = D {} EVENT F AS «L»", "not defined by a class");
+  definition(std::string(63, '(') + "«(»A" + std::string(64, ')'), "nested more than 64");
+  for (const std::string closed : {"«not» A", "p «only» A", "p «max» 1", "p «exactly» 1 A"})
+    expect(Severity::kWarning, start + closed + "\nEVENT F AS D and B", "closed world");
+
+  model::TermTable terms;
+  CHECK_THAT(compile_text(start + "A", "main.cep", {}, terms).render_diagnostics(),
+             Catch::Contains("the prefix ':' is not declared"));
+}
+
+TEST_CASE("definitions that build on one another stay bounded") {
+  const auto chain = [](int length, const std::string& more) {
+    std::string text = "STREAM alarms RDF EVENT D0 AS A\n";
+    for (int i = 0; i < length; ++i) {
+      const std::string earlier = "D" + std::to_string(i);
+      const std::string expression = earlier + " and " + (more.empty() ? earlier : more);
+      text += "EVENT D" + std::to_string(i + 1) + " AS " +
+              (i + 1 == length ? "«" + expression + "»" : expression) + "\n";
+    }
+    return text;
+  };
+  wrong(chain(8, ""), "more than 1000 parts");
+  wrong(chain(64, "B"), "128 levels");
+}
+
 TEST_CASE("policies that may surprise draw a warning") {
   doubted("ticks { ?c :p 1 } SEQ news { «?c» :q 1 } WITHIN 1m", "commits to the first candidate");
   accepted("NEXT ticks { ?c :p 1 } SEQ news { ?c :q 1 } WITHIN 1m");
