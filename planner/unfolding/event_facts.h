@@ -1,0 +1,57 @@
+// All that an event can add to the entailed knowledge, found by chaining forwards from the mapping's triples.
+// Each fact is a triple under a conjunction: `?e :in ?city` if `e.place :in ?city` is known.
+#pragma once
+
+#include <list>
+#include <memory>
+#include <unordered_set>
+#include <vector>
+
+#include "planner/unfolding/containment.h"
+
+namespace semcep::planner::unfolding {
+
+class EventFacts {
+ public:
+  // Complete for the triples that may match one of `goals`.
+  EventFacts(const patterns::Stream& stream, const std::vector<TriplePattern>& goals, const RuleIndex& rules,
+             Context& context);
+
+  // Each adds to `found` the ways in which `conjunction` can hold together with the triple, which is in its
+  // terms: as a triple of the knowledge, as one of the event's, or as a path of no steps at a new node.
+  void match_knowledge(const Conjunction& conjunction, const TriplePattern& triple, Union& found) const;
+  void match_event(const Conjunction& conjunction, const TriplePattern& triple, Union& found) const;
+  void match_new_node(const Conjunction& conjunction, const TriplePattern& triple, Union& found) const;
+
+  [[nodiscard]] bool is_role(const TriplePattern& triple) const;
+
+ private:
+  // Its conjunction's `terms` are the three of the triple.
+  struct Fact {
+    TriplePattern triple;
+    Closed condition;
+  };
+  using Facts = std::list<Fact>;
+
+  void find_relevant_rules(std::vector<TriplePattern> goals);
+  void add_mapped(TriplePattern triple);
+  void fire(const RuleIndex::Use& use, const Fact& fact);
+  // Null if it adds nothing to the knowledge and the list.
+  const Fact* add(Facts& facts, const TriplePattern& triple, Conjunction condition);
+  void match(const Conjunction& conjunction, const TriplePattern& triple, const Fact& fact,
+             Union& found) const;
+
+  const RuleIndex& rules_;
+  Context& context_;
+  Containment containment_;
+  Node role_;
+  Node event_role_;
+  Node subject_role_;
+  std::unordered_set<const sparql::Rule*> relevant_;
+  Facts entailed_;
+  Facts roles_;
+  Facts new_nodes_;  // each from the node to itself, while it is in some triple
+  Facts waiting_;    // to be given to the rules
+};
+
+}  // namespace semcep::planner::unfolding
