@@ -8,6 +8,7 @@
 #include <glob.h>
 
 #include "connectors/cells/column_reader.h"
+#include "connectors/graphs/graph_source.h"
 #include "connectors/input/text_source.h"
 #include "connectors/order/order.h"
 #include "model/diagnostic.h"
@@ -20,6 +21,24 @@ void check_clauses(const model::Schema& schema, model::TermTable& terms) {
   for (std::size_t attribute = 0; attribute < schema.attributes.size(); ++attribute) {
     if (!schema.attributes[attribute].computed) ColumnReader(schema, attribute, PointHabit::kDecimal, terms);
   }
+}
+
+std::unique_ptr<EventSource> open_each(SourceOptions options, auto open) {
+  std::vector<std::string> files;
+  for (const std::string& location : std::exchange(options.locations, {})) {
+    std::ranges::move(files_of(location), std::back_inserter(files));
+  }
+  if (files.size() == 1) return open(files.front(), options, FilePlace{0, 1});
+
+  // The files share the memory for sorting, and many of them are work enough without parsing ahead in each.
+  constexpr std::size_t kFewFiles = 4;
+  options.sort_memory /= std::max<std::size_t>(1, files.size());
+  if (files.size() > kFewFiles) options.threads = 1;
+  std::vector<std::unique_ptr<EventSource>> sources;
+  sources.reserve(files.size());
+  for (const std::string& file : files)
+    sources.push_back(open(file, options, FilePlace{sources.size(), files.size()}));
+  return merged(std::move(sources), options.batch_size);
 }
 
 }  // namespace
@@ -40,20 +59,19 @@ std::vector<std::string> files_of(const std::string& location) {
 std::unique_ptr<EventSource> open_source(const model::Schema& schema, SourceOptions options,
                                          model::TermTable& terms) {
   check_clauses(schema, terms);
-  std::vector<std::string> files;
-  for (const std::string& location : std::exchange(options.locations, {})) {
-    std::ranges::move(files_of(location), std::back_inserter(files));
-  }
-  if (files.size() == 1) return open_text_source(files.front(), schema, options, terms);
+  return open_each(std::move(options), [&](const std::string& file, const SourceOptions& own, FilePlace) {
+    return open_text_source(file, schema, own, terms);
+  });
+}
 
-  // The files share the memory for sorting, and many of them are work enough without parsing ahead in each.
-  constexpr std::size_t kFewFiles = 4;
-  options.sort_memory /= std::max<std::size_t>(1, files.size());
-  if (files.size() > kFewFiles) options.threads = 1;
-  std::vector<std::unique_ptr<EventSource>> sources;
-  sources.reserve(files.size());
-  for (const std::string& file : files) sources.push_back(open_text_source(file, schema, options, terms));
-  return merged(std::move(sources), options.batch_size);
+std::unique_ptr<EventSource> open_rdf_source(const model::Schema& schema, const std::string& stream_iri,
+                                             const std::string& time_property, SourceOptions options,
+                                             model::TermTable& terms) {
+  const GraphStream stream{schema.attributes.size(), stream_iri, time_property};
+  return open_each(std::move(options),
+                   [&](const std::string& file, const SourceOptions& own, FilePlace place) {
+                     return open_graph_source(file, place, stream, own, terms);
+                   });
 }
 
 }  // namespace semcep::connectors

@@ -90,12 +90,12 @@ void Feed::find_stop() {
   }
 }
 
-model::DataError Feed::mistake(std::string_view cause, const std::string& hint,
-                               std::string_view token) const {
+Mistake Feed::mistake(std::string_view cause, const std::string& hint, std::string_view token) const {
   const std::string_view before(begin(), std::max(begin(), position()));
   Place place = place_;
   place.pass(before.substr(0, before.rfind(token)));
-  return model::DataError(fmt::format("{}:{}:{}: {}", document_.name, place.line, place.column, cause), hint);
+  return {fmt::format("{}:{}:{}", document_.name, place.line, place.column), place.line, std::string(cause),
+          hint};
 }
 
 }  // namespace semcep::rdf

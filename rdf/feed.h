@@ -7,6 +7,7 @@
 
 #include "model/byte_reader.h"
 #include "model/diagnostic.h"
+#include "rdf/piece.h"
 #include "rdf/reader.h"
 #include "rdf/turtle_scanner.h"
 
@@ -32,8 +33,8 @@ class Feed {
   // The last byte that Serd is done with.
   [[nodiscard]] char last_consumed() const { return position()[-1]; }
   // A mistake where Serd stands, or at `token` if that is found shortly before.
-  [[nodiscard]] model::DataError mistake(std::string_view cause, const std::string& hint = {},
-                                         std::string_view token = {}) const;
+  [[nodiscard]] Mistake mistake(std::string_view cause, const std::string& hint = {},
+                                std::string_view token = {}) const;
 
  private:
   struct Place {

@@ -7,8 +7,6 @@
 #include <exception>
 #include <filesystem>
 #include <memory>
-#include <numeric>
-#include <unordered_map>
 
 #include <fmt/core.h>
 #include <serd/serd.h>
@@ -80,26 +78,40 @@ SerdSyntax serd_syntax(Syntax syntax) {
   return syntax == Syntax::kTrig ? SERD_TRIG : SERD_NQUADS;
 }
 
+class TextBytes final : public model::ByteReader {
+ public:
+  explicit TextBytes(std::string_view text) : text_(text) {}
+
+  std::size_t read(char* out, std::size_t size) override {
+    const std::size_t count = text_.copy(out, size, consumed_);
+    consumed_ += count;
+    return count;
+  }
+  [[nodiscard]] bool ready() const override { return true; }
+  [[nodiscard]] std::uint64_t consumed() const override { return consumed_; }
+  [[nodiscard]] std::optional<std::uint64_t> total() const override { return text_.size(); }
+
+ private:
+  std::string_view text_;
+  std::size_t consumed_ = 0;
+};
+
 // Turns Serd's callbacks into quads.
 class Parser {
  public:
   Parser(model::ByteReader& bytes, const Document& document, const QuadSink& sink)
       : feed_(bytes, document), document_(document), sink_(sink), base_(document.base) {}
 
+  void swap_declarations(std::string& base, Prefixes& prefixes) {
+    base_.swap(base);
+    prefixes_.swap(prefixes);
+  }
+
   void run() {
     while (feed_.start_part()) read_part();
   }
 
  private:
-  // Prefixes are a few letters, for which std::hash is slow.
-  struct TextHash {
-    using is_transparent = void;
-    std::size_t operator()(std::string_view text) const {
-      return std::accumulate(text.begin(), text.end(), std::size_t{0},
-                             [](std::size_t hash, char c) { return 31 * hash + c; });
-    }
-  };
-
   void read_part() {
     const std::unique_ptr<SerdReader, decltype(&serd_reader_free)> reader(
         serd_reader_new(serd_syntax(document_.syntax), this, nullptr, on_base, on_prefix, on_statement,
@@ -231,7 +243,7 @@ class Parser {
   const Document& document_;
   const QuadSink& sink_;
   std::string base_;
-  std::unordered_map<std::string, std::string, TextHash, std::equal_to<>> prefixes_;
+  Prefixes prefixes_;
   std::array<std::string, 4> scratch_;
   std::exception_ptr failure_;
 };
@@ -249,6 +261,20 @@ Document document_at(const std::string& path) {
 
 void read_quads(model::ByteReader& bytes, const Document& document, const QuadSink& sink) {
   Parser(bytes, document, sink).run();
+}
+
+void read_piece(std::string_view text, Syntax syntax, Declarations& declarations, const QuadSink& sink) {
+  TextBytes bytes(text);
+  const Document document{.syntax = syntax};
+  Parser parser(bytes, document, sink);
+  parser.swap_declarations(declarations.base, declarations.prefixes);
+  try {
+    parser.run();
+  } catch (const Mistake&) {
+    parser.swap_declarations(declarations.base, declarations.prefixes);
+    throw;
+  }
+  parser.swap_declarations(declarations.base, declarations.prefixes);
 }
 
 void read_file(const std::string& path, const QuadSink& sink) {

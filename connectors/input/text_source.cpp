@@ -16,7 +16,7 @@ using model::EventBatch;
 using model::Time;
 
 // The events of an input as they come, less those that are more than `tolerance` late.
-class TextArrivals final : public Arrivals {
+class TextArrivals final : public InputArrivals {
  public:
   TextArrivals(const std::string& location, const model::Schema& schema, SourceOptions options,
                model::TermTable& terms)
@@ -27,10 +27,7 @@ class TextArrivals final : public Arrivals {
         inputs_(inputs_of(schema)),
         present_(inputs_.size()) {}
 
-  [[nodiscard]] bool can_be_read_again() const { return chunks_.can_be_read_again(); }
-  void set_tolerance(model::Duration tolerance) { tolerance_ = tolerance; }
-  // In a replay, heartbeats make no event late: they only say how far the clock goes in the end.
-  void defer_heartbeats() { defers_heartbeats_ = true; }
+  [[nodiscard]] bool can_be_read_again() const override { return chunks_.can_be_read_again(); }
 
   bool read(EventBatch& events, std::vector<Time>& heartbeats) override {
     heartbeats.clear();
@@ -117,9 +114,9 @@ class TextArrivals final : public Arrivals {
     const Interruption& interruption = chunk_->interruptions[interruption_++];
     if (interruption.kind != Remark::Kind::kHeartbeat) {
       reporter_.report(interruption, interruption.extent.in(chunk_->text()));
-    } else if (defers_heartbeats_) {
+    } else if (defers_heartbeats()) {
       last_heartbeat_ = std::max(last_heartbeat_, interruption.time);
-    } else if (interruption.time >= model::shifted(newest_, -tolerance_)) {
+    } else if (interruption.time >= model::shifted(newest_, -tolerance())) {
       newest_ = std::max(newest_, interruption.time);
       events.resize(0);
       heartbeats.push_back(interruption.time);
@@ -128,14 +125,14 @@ class TextArrivals final : public Arrivals {
   }
 
   std::size_t end_of_timely(std::size_t limit) {
-    if (tolerance_ == model::kForever) return limit;
+    if (tolerance() == model::kForever) return limit;
     const Time* const times = chunk_->events.times.data();
     Time newest = newest_;
     std::size_t row = row_;
     for (; row < limit; ++row) {
       if (times[row] >= newest) {
         newest = times[row];
-      } else if (times[row] < model::shifted(newest, -tolerance_)) {
+      } else if (times[row] < model::shifted(newest, -tolerance())) {
         break;
       }
     }
@@ -149,8 +146,6 @@ class TextArrivals final : public Arrivals {
   RejectReporter reporter_;
   std::vector<Input> inputs_;
   std::vector<bool> present_;
-  model::Duration tolerance_ = 0;
-  bool defers_heartbeats_ = false;
 
   Chunk* chunk_ = nullptr;
   std::size_t row_ = 0;
@@ -185,15 +180,9 @@ std::unique_ptr<EventSource> open_text_source(const std::string& location, const
                                               const SourceOptions& options, model::TermTable& terms) {
   auto arrivals = std::make_unique<TextArrivals>(location, schema, options, terms);
   if (!schema.time_attribute) return in_arrival_order(std::move(arrivals));
-  if (options.max_delay.value_or(0) > 0) {
-    arrivals->set_tolerance(*options.max_delay);
-    return reordered(std::move(arrivals), *options.max_delay, options.batch_size);
-  }
-  if (options.max_delay || !arrivals->can_be_read_again()) return in_arrival_order(std::move(arrivals));
-  arrivals->defer_heartbeats();
-  if (is_in_time_order(location, schema, options, terms)) return in_arrival_order(std::move(arrivals));
-  arrivals->set_tolerance(model::kForever);
-  return sorted(std::move(arrivals), options, terms);
+  return in_time_order(
+      std::move(arrivals), [&] { return is_in_time_order(location, schema, options, terms); }, options,
+      terms);
 }
 
 }  // namespace semcep::connectors

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "connectors/source.h"
+
+namespace semcep::connectors {
+
+struct GraphStream {
+  std::size_t columns = 0;
+  std::string base;
+  std::string time_property;
+};
+
+// Which of a stream's files one is.
+struct FilePlace {
+  std::size_t index = 0;
+  std::size_t count = 1;
+};
+
+// One TriG or N-Quads input, put in time order as `options` say. `terms` must outlive it.
+std::unique_ptr<EventSource> open_graph_source(const std::string& location, FilePlace place,
+                                               const GraphStream& stream, SourceOptions options,
+                                               model::TermTable& terms);
+
+}  // namespace semcep::connectors
