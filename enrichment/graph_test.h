@@ -15,6 +15,9 @@ struct GraphQuestion {
 };
 
 // Answers the blocks that read the graphs of one stream's events, mapped or read as RDF.
+//
+// The events of a mapped stream need a number that labels their blank nodes: an integer that no other event
+// of the stream has. It is the last of `columns`, and the last of `attributes`. RDF streams bring their own.
 class GraphTests {
  public:
   // It borrows all that is passed by reference, and the look-ups.
@@ -32,8 +35,8 @@ class GraphTests {
   model::SharedTable answer(const sparql::Lookup& lookup, std::span<const model::Value> key,
                             std::span<const model::Value> attributes);
 
-  // What it has cached. It forgets when the knowledge changes or the caches are too large, and only between
-  // batches.
+  // What it has cached. Call `forget` when the knowledge changes or the caches are too large, and only
+  // between batches.
   [[nodiscard]] std::size_t memory() const;
   void forget();
   void mark(model::LiveTerms& live);
