@@ -152,11 +152,12 @@ Client::Outcome Client::await(Call& call) {
   return judge(call.exchange.response.get(), call.columns);
 }
 
-void Client::endure_outage(const std::string& reason) {
+void Client::endure_outage(const std::string& reason, const std::string& hint) {
   const KnowledgeOptions& options = context_.options;
   if (options.on_error == OnError::kStop) {
-    throw model::DataError(fmt::format("the endpoint {} is not answering: {}", name(), reason),
-                           "a run with --kb-on-error wait holds its input until the endpoint is back");
+    throw model::DataError(
+        fmt::format("the endpoint {} is not answering: {}", name(), reason),
+        hint.empty() ? "a run with --kb-on-error wait holds its input until the endpoint is back" : hint);
   }
   if (is_down_.exchange(true)) return;
   if (options.before_waiting) options.before_waiting();
@@ -186,7 +187,7 @@ Answer Client::receive(Call call, bool can_shrink) {
       // The query is to blame if it fails twice while a trivial one is answered.
       const bool is_up = outcome.kind != Kind::kDown && has_triples().has_value();
       is_final = std::exchange(was_up, is_up) && is_up;
-      if (!is_up) endure_outage(outcome.reason);
+      if (!is_up) endure_outage(outcome.reason, outcome.hint);
     }
     if (is_final && is_slow) return {Extent::kTooMuch, outcome.reason};
     if (is_final)

@@ -63,7 +63,7 @@ class Client {
   Outcome read(const Response& response, const std::vector<std::string>& columns);
   [[nodiscard]] Outcome refusal(const Response& response) const;
   Outcome await(Call& call);
-  void endure_outage(const std::string& reason);
+  void endure_outage(const std::string& reason, const std::string& hint = {});
   void note_recovery();
 
   SourceContext& context_;

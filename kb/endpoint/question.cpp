@@ -29,6 +29,12 @@ bool confirms(Value witness, Value expected, const model::TermTable& terms) {
                                           : witness == expected;
 }
 
+// Whether every server sends `term` back as it was given.
+bool is_echoed_intact(Value term, const model::TermTable& terms) {
+  const auto is_safe = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  return term.kind() == Kind::kString && std::ranges::all_of(terms.text(term), is_safe);
+}
+
 std::size_t number_in(Value cell, std::size_t first, std::size_t last) {
   if (cell.kind() != Kind::kInteger || std::cmp_less(cell.as_integer(), first) ||
       std::cmp_greater_equal(cell.as_integer(), last))
@@ -41,6 +47,11 @@ std::size_t number_in(Value cell, std::size_t first, std::size_t last) {
 Question::Question(const std::vector<Branch>& branches, sparql::Slots inputs, const model::Table& keys,
                    model::TermTable& terms)
     : inputs_(std::move(inputs)), keys_(keys), terms_(terms) {
+  if (keys.width() == 1 &&
+      std::ranges::all_of(keys.cells(), [&](Value key) { return is_echoed_intact(key, terms); })) {
+    echoed_.emplace(1);
+    for (const Value key : keys.cells()) echoed_->add(key);
+  }
   for (const Branch& branch : branches) {
     const Written& written = branches_.emplace_back(write(branch));
     width_ = std::max(width_, written.wanted + written.witnessed.size());
@@ -101,8 +112,21 @@ Question::Written Question::write(const Branch& branch) const {
   return written;
 }
 
-// Keys are numbered, because a server need not spell a term as it was sent.
+Value Question::key_number(Value cell) const {
+  if (!echoed_) return cell;
+  const auto number = echoed_->find(cell);
+  return number ? Value::integer(static_cast<std::int64_t>(*number)) : Value();
+}
+
+// Keys are numbered, because a server need not spell a term as it was sent. Plain strings go without, as a
+// second column beside them makes Virtuoso nine times slower.
 std::string Question::values(std::size_t first, std::size_t last) const {
+  if (echoed_) {
+    std::string text = "VALUES ?k0 { ";
+    for (const Value key : keys_.cells().subspan(first, last - first))
+      text += fmt::format("{} ", fmt::join(spellings(key, terms_), " "));
+    return text + "} ";
+  }
   std::string text = "VALUES (?key";
   for (std::size_t column = 0; column < inputs_.size(); ++column) text += fmt::format(" ?k{}", column);
   text += ") { ";
@@ -129,7 +153,7 @@ QueryText Question::text(std::size_t first, std::size_t last, bool with_digits) 
     query.columns.push_back(column);
   };
   for (std::size_t column = 0; column < width_; ++column) project(fmt::format("c{}", column));
-  if (!inputs_.empty()) project("key");
+  if (!inputs_.empty()) project(echoed_ ? "k0" : "key");
   if (has_tag()) project("branch");
   for (std::size_t column = 0; with_digits && column < width_; ++column)
     project(fmt::format("d{}", column), fmt::format(R"(IF(isNumeric(?c{0}), STR(?c{0}), ""))", column));
@@ -153,7 +177,7 @@ std::optional<Question::Solution> Question::read(std::span<Value> row, std::size
                                                  std::size_t last) const {
   Solution solution;
   std::size_t next = width_;
-  if (!inputs_.empty()) solution.key = number_in(row[next++], first, last);
+  if (!inputs_.empty()) solution.key = number_in(key_number(row[next++]), first, last);
   if (has_tag()) solution.branch = number_in(row[next++], 0, branches_.size());
   const Written& branch = branches_[solution.branch];
   const std::span<const Value> digits = row.subspan(next);

@@ -8,6 +8,7 @@
 
 #include "kb/endpoint/client.h"
 #include "sparql/analysis.h"
+#include "sparql/evaluation/rows.h"
 
 namespace semcep::kb::endpoint {
 
@@ -22,7 +23,8 @@ struct Branch {
 // The solutions of some branches for a table of keys, as one query.
 class Question {
  public:
-  // `keys` has a column for each of `inputs`, which all occur in every branch. It must outlive this.
+  // `keys` are distinct, with a column for each of `inputs`, which all occur in every branch. It must outlive
+  // this.
   Question(const std::vector<Branch>& branches, sparql::Slots inputs, const model::Table& keys,
            model::TermTable& terms);
 
@@ -51,11 +53,13 @@ class Question {
   [[nodiscard]] bool needs_witness(const sparql::Node& object) const;
   [[nodiscard]] std::size_t column_of(sparql::Slot input) const;
   [[nodiscard]] std::string values(std::size_t first, std::size_t last) const;
+  [[nodiscard]] model::Value key_number(model::Value cell) const;
   [[nodiscard]] bool has_tag() const { return branches_.size() > 1 || (inputs_.empty() && width_ == 0); }
 
   sparql::Slots inputs_;
   const model::Table& keys_;
   model::TermTable& terms_;
+  std::optional<sparql::RowSet> echoed_;  // the keys, if rows name theirs by term and not by number
   std::vector<Written> branches_;
   std::size_t width_ = 0;  // of the values in a row; they come first
 };

@@ -147,6 +147,7 @@ class XmlReader {
 
   void open(const char* name, const char** attributes) {
     const std::string_view element = local(name);
+    if (element == "html") throw MalformedResults("it is an HTML page");
     if (!type_.empty()) throw MalformedResults("a term has elements inside");
     if (!variable_.empty()) {
       type_ = element;
