@@ -91,7 +91,7 @@ TEST_CASE("the node of an event is bound first in its own block, wherever it is 
   for (const std::string block :
        {"BIND (?a AS ?b)", "OPTIONAL { ?a :p ?b }", "MINUS { ?a :p 1 }", "BIND (?a AS ?b) ?b :p 1",
         "{ ?a :p 1 } UNION { ?a :q 1 }", "{ ?a :p 1 } UNION { ?a :q 1 } ?a :r 1"}) {
-    const Compiled written(kAlarms + "EVENT L = alarms AS b_ { " + node + block + " }");
+    const Compiled written(fmt::format("{}EVENT L = alarms {{ {} {} }}", kAlarms, node, block));
     const LogicalEvent& event = written.program().logical_events.back();
     CHECK(first_block("alarms AS a { " + block + " }") == text_of(written, event.step, event.variables));
   }
