@@ -1,0 +1,1 @@
+semcep_tests(unfolding semcep_planner)
