@@ -142,7 +142,8 @@ TriplePattern instantiate(TriplePattern triple, Conjunction& conjunction, Contex
 }
 
 bool settle(Conjunction& conjunction, Context& context) {
-  context.spend(kStepsToSettle);
+  const std::size_t size = conjunction.triples.size() + conjunction.filters.size();
+  context.spend(kStepsToSettle + size + size * size / kStepsToSettle);
   return solve_equations(conjunction, context) && settle_lookups(conjunction, context) &&
          settle_filters(conjunction, context);
 }

@@ -265,9 +265,9 @@ void compare(std::uint64_t seed, Tally& tally) {
   }
 }
 
-// SEMCEP_SEEDS asks for more.
+// SEMCEP_TWIN_SEEDS asks for more.
 std::uint64_t seeds() {
-  const char* wanted = std::getenv("SEMCEP_SEEDS");  // NOLINT(concurrency-mt-unsafe)
+  const char* wanted = std::getenv("SEMCEP_TWIN_SEEDS");  // NOLINT(concurrency-mt-unsafe)
   return wanted == nullptr ? 2000 : std::stoull(wanted);
 }
 
