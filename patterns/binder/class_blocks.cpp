@@ -205,7 +205,9 @@ class Translator {
     Conjunction all;
     std::vector<Slot> fillers{add_filler(all, focus, restriction)};
     if (count == 0) return all;
-    if (count >= kMostCopies || size_ - before > kLargestCopy)
+    // The solutions of copies multiply, so they must have no variables of their own.
+    const bool is_flat = variables_.size() == fillers.front() + 1;
+    if (count >= kMostCopies || size_ - before > kLargestCopy || !is_flat)
       return counted(std::move(all), focus, fillers.front(), count);
     while (std::ssize(fillers) <= count) {
       const Slot next = add_filler(all, focus, restriction);

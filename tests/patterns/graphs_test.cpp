@@ -111,6 +111,7 @@ TEST_CASE("class expressions become flat blocks") {
   CHECK(block_of("A or (B or C)") == "{ ?0 a :A . } UNION { ?0 a :B . } UNION { ?0 a :C . }");
   CHECK(block_of("p min 2 Days") ==
         "?0 :p ?1 . ?1 a :Days . ?0 :p ?2 . ?2 a :Days . FILTER (!sameTerm(?1, ?2))");
+  CHECK_THAT(block_of("p min 3 (q min 3)"), Catch::Contains("COUNT(DISTINCT ?1) > 2"));
   CHECK_THAT(block_of("p min 1000000"), Catch::Contains("COUNT(DISTINCT ?1) > 999999"));
   CHECK(block_of("Hot and :Hot and ticks", "EVENT Hot AS A") == "?0 a :A . ?0 a :Hot . ?0 a :ticks .");
   CHECK(block_of(":Hot and Hot", "EVENT :Hot AS A") == "?0 a :A . ?0 a :A .");
@@ -292,7 +293,7 @@ class World {
 };
 
 TEST_CASE("the block of a random class finds the members of that class") {
-  for (unsigned seed = 0; seed < 600; ++seed) {
+  for (unsigned seed = 0; seed < 1500; ++seed) {
     World world(seed);
     const World::Class wanted = world.any_class(static_cast<int>(seed % 4));
     Compiled compiled(kAlarms + "EVENT D subClassOf " + wanted.text);
