@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "kb/entailment/reasoner.h"
 #include "kb/location.h"
 #include "kb/merged_dataset.h"
 #include "kb/source.h"
@@ -78,7 +79,24 @@ struct Knowledge::State {
     for (const auto& [name, parts] : shown) {
       if (!name.empty()) dataset->add_service(name, parts);
     }
+    reasoner.set_base({dataset.get(),
+                       [this](const sparql::Lookup& lookup, const model::Table& keys) {
+                         return ask(sole_source(), *dataset, lookup, keys).get();
+                       },
+                       std::ranges::any_of(named.at(""), &Source::is_remote)});
     ++version;
+  }
+
+  // `source` may be null.
+  std::future<std::vector<model::Table>> ask(Source* source, const sparql::Dataset& whole,
+                                             const sparql::Lookup& lookup, const model::Table& keys) {
+    if (source != nullptr) {
+      if (auto answers = source->ask(lookup, keys, whole); answers.valid()) return answers;
+    }
+    std::packaged_task<std::vector<model::Table>()> task(
+        [&] { return sparql::evaluate(lookup, keys, whole, context.terms); });
+    task();
+    return task.get_future();
   }
 
   // The source that is the whole default graph, if one is.
@@ -92,6 +110,7 @@ struct Knowledge::State {
   std::map<std::string, std::vector<Source*>> named;
   std::map<std::string, MergedDataset::Parts> shown;
   std::unique_ptr<MergedDataset> dataset;
+  entailment::Reasoner reasoner{context.options.ontology, context.terms};
   std::uint64_t version = 0;
 };
 
@@ -113,24 +132,25 @@ Knowledge::Knowledge(const std::vector<SourceLocation>& sources, model::TermTabl
 
 Knowledge::~Knowledge() = default;
 
-std::future<std::vector<model::Table>> Knowledge::ask(const sparql::Lookup& lookup, model::Table keys) {
-  if (Source* source = state_->sole_source()) {
-    if (auto answers = source->ask(lookup, keys, dataset()); answers.valid()) return answers;
-  }
-  std::packaged_task<std::vector<model::Table>()> task([&, keys = std::move(keys)] {
-    return sparql::evaluate(lookup, keys, dataset(), state_->context.terms);
-  });
-  task();
-  return task.get_future();
+std::future<std::vector<model::Table>> Knowledge::ask(const sparql::Lookup& lookup,
+                                                      const model::Table& keys) {
+  const bool is_plain = ontology() == nullptr || state_->reasoner.is_plain(lookup.pattern);
+  return state_->ask(is_plain ? state_->sole_source() : nullptr, dataset(), lookup, keys);
 }
 
 sparql::QueryResult Knowledge::answer(const sparql::Query& query) {
-  Source* source = state_->sole_source();
+  Source* source = ontology() == nullptr ? state_->sole_source() : nullptr;
   return sparql::evaluate(source != nullptr ? source->prepared(query) : query, dataset(),
                           state_->context.terms);
 }
 
-const sparql::Dataset& Knowledge::dataset() const { return *state_->dataset; }
+const sparql::Dataset& Knowledge::dataset() const {
+  return ontology() == nullptr ? *state_->dataset : state_->reasoner.dataset();
+}
+
+std::unique_ptr<sparql::Dataset> Knowledge::with_event(const model::Table& triples) {
+  return state_->reasoner.with_event(triples);
+}
 
 const Ontology* Knowledge::ontology() const { return state_->context.options.ontology; }
 

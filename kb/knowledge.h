@@ -62,7 +62,8 @@ class Knowledge {
 
   // Starts sparql::evaluate; local sources complete at once. An endpoint's replies arrive in the background
   // and are read in `get`, so the future cannot be polled. `lookup` and this must outlive the future.
-  [[nodiscard]] std::future<std::vector<model::Table>> ask(const sparql::Lookup& lookup, model::Table keys);
+  [[nodiscard]] std::future<std::vector<model::Table>> ask(const sparql::Lookup& lookup,
+                                                           const model::Table& keys);
 
   // As sparql::evaluate over `dataset`, but an endpoint applies what it can of the filters and the limit.
   [[nodiscard]] sparql::QueryResult answer(const sparql::Query& query);
@@ -71,7 +72,7 @@ class Knowledge {
   [[nodiscard]] const sparql::Dataset& dataset() const;
 
   // As `dataset`, but the default graph also has `triples` (three columns, all bound) and what is entailed
-  // with them. Nothing of it shows in any other dataset. It borrows `triples`, and is valid until the next
+  // with them. Nothing of it shows in any other dataset. It is valid until the next
   // `refresh` or TermTable::reclaim. What it remembers between events needs no marking.
   [[nodiscard]] std::unique_ptr<sparql::Dataset> with_event(const model::Table& triples);
 
