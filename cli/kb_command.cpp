@@ -60,11 +60,12 @@ void add_load(Command kb) {
   Command command = kb.subcommand("load", "Add RDF files to a store: all of them, or on a failure none");
   command.option({"STORE", " ", "A folder; it is made if need be"}, call->store).required();
   command
-      .option({"FILE", " ", ".ttl, .trig, .nt or .nq, perhaps with .gz, .bz2 or .zst; - is standard input"},
+      .option({"FILE", " ",
+               ".ttl, .trig, .nt, .nq or RDF/XML, perhaps with .gz, .bz2 or .zst; - is standard input"},
               call->files)
       .required();
   command
-      .option({"--syntax", "SYNTAX", "turtle, trig, ntriples or nquads, where the extension does not tell"},
+      .option({"--syntax", "SYNTAX", "turtle, trig, ntriples, nquads or rdfxml; default: by extension"},
               call->syntax)
       .one_of(engine::rdf_syntaxes());
   command.examples(

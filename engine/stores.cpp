@@ -26,7 +26,8 @@ using Choices = std::vector<std::pair<std::string, Choice>>;
 const Choices<rdf::Syntax> kSyntaxes{{"turtle", rdf::Syntax::kTurtle},
                                      {"trig", rdf::Syntax::kTrig},
                                      {"ntriples", rdf::Syntax::kNTriples},
-                                     {"nquads", rdf::Syntax::kNQuads}};
+                                     {"nquads", rdf::Syntax::kNQuads},
+                                     {"rdfxml", rdf::Syntax::kRdfXml}};
 const Choices<sparql::ResultFormat> kFormats{{"table", sparql::ResultFormat::kTable},
                                              {"json", sparql::ResultFormat::kJson},
                                              {"xml", sparql::ResultFormat::kXml},

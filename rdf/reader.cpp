@@ -14,7 +14,9 @@
 #include "model/text.h"
 #include "model/vocabulary.h"
 #include "rdf/feed.h"
+#include "rdf/head.h"
 #include "rdf/iri.h"
+#include "rdf/xml_reader.h"
 
 namespace semcep::rdf {
 namespace {
@@ -52,13 +54,13 @@ std::string extension_of(const std::string& path) {
   return compressed ? name.stem().extension() : name.extension();
 }
 
+constexpr const char* kReadable = "Turtle, TriG, N-Triples, N-Quads (named .nq) and RDF/XML can be read";
+
 std::string hint_for(const Document& document) {
   if (document.syntax == Syntax::kNTriples || document.syntax == Syntax::kNQuads) {
     return "this syntax has one whole statement on each line; if the file is Turtle, name it .ttl";
   }
-  if (document.syntax == Syntax::kTurtle || extension_of(document.name) == ".trig") return {};
-  return "Turtle (.ttl), TriG (.trig), N-Triples (.nt) and N-Quads (.nq) can be read; convert other syntaxes "
-         "first";
+  return document.syntax == Syntax::kByContent ? kReadable : "";
 }
 
 // Serd quotes as `this', ends with a line break, and prints the end of the input as the byte 0xFF.
@@ -75,7 +77,7 @@ std::string tidied(std::string message) {
 // Serd's N-Triples mode lets some of Turtle through; its N-Quads mode is stricter.
 SerdSyntax serd_syntax(Syntax syntax) {
   if (syntax == Syntax::kTurtle) return SERD_TURTLE;
-  return syntax == Syntax::kTrig ? SERD_TRIG : SERD_NQUADS;
+  return syntax == Syntax::kNTriples || syntax == Syntax::kNQuads ? SERD_NQUADS : SERD_TRIG;
 }
 
 class TextBytes final : public model::ByteReader {
@@ -110,6 +112,8 @@ class Parser {
   void run() {
     while (feed_.start_part()) read_part();
   }
+  // Whether anything has been understood yet.
+  [[nodiscard]] bool has_begun() const { return has_read_quad_ || !prefixes_.empty(); }
 
  private:
   void read_part() {
@@ -177,6 +181,7 @@ class Parser {
                 object->type == SERD_LITERAL ? parser.literal(*object, datatype, language, scratch[2])
                                              : parser.resource(*object, scratch[2])};
       if (is_present(graph)) quad.graph = parser.resource(*graph, scratch[3]);
+      parser.has_read_quad_ = true;
       parser.sink_(quad);
     });
   }
@@ -246,21 +251,36 @@ class Parser {
   Prefixes prefixes_;
   std::array<std::string, 4> scratch_;
   std::exception_ptr failure_;
+  bool has_read_quad_ = false;
 };
 
 }  // namespace
 
 Document document_at(const std::string& path) {
-  Document document{.name = path == "-" ? "standard input" : path, .base = file_iri(path)};
+  Document document{
+      .name = path == "-" ? "standard input" : path, .syntax = Syntax::kByContent, .base = file_iri(path)};
   const std::string extension = extension_of(path);
   if (extension == ".ttl") document.syntax = Syntax::kTurtle;
+  if (extension == ".trig") document.syntax = Syntax::kTrig;
   if (extension == ".nt") document.syntax = Syntax::kNTriples;
-  if (extension == ".nq") document.syntax = Syntax::kNQuads;
+  if (extension == ".nq" || extension == ".tql") document.syntax = Syntax::kNQuads;
   return document;
 }
 
 void read_quads(model::ByteReader& bytes, const Document& document, const QuadSink& sink) {
-  Parser(bytes, document, sink).run();
+  Head head(bytes);
+  if (document.syntax == Syntax::kRdfXml || (document.syntax == Syntax::kByContent && head.is_xml())) {
+    return read_rdf_xml(head, document, sink);
+  }
+  Parser parser(head, document, sink);
+  try {
+    parser.run();
+  } catch (const model::DataError&) {
+    const auto format = head.foreign_format();
+    if (!format || parser.has_begun()) throw;
+    throw model::DataError(fmt::format("{} cannot be read as RDF: it looks like {}", document.name, *format),
+                           kReadable);
+  }
 }
 
 void read_piece(std::string_view text, Syntax syntax, Declarations& declarations, const QuadSink& sink) {

@@ -10,7 +10,9 @@
 
 namespace semcep::rdf {
 
-enum class Syntax : std::uint8_t { kTurtle, kTrig, kNTriples, kNQuads };
+// kByContent is RDF/XML if the document starts as XML does, and else TriG, which includes Turtle and
+// N-Triples.
+enum class Syntax : std::uint8_t { kTurtle, kTrig, kNTriples, kNQuads, kRdfXml, kByContent };
 
 // IRIs are absolute, and an xsd:string has no datatype. A blank node's label means something within one
 // document alone, and need not be the one that was written.
@@ -30,12 +32,13 @@ struct Document {
   std::string base;
 };
 
-// The syntax follows the extension, before any of compression. Where that says nothing it is TriG, which
-// includes Turtle and N-Triples. The base is the file's own IRI. `-` is standard input.
+// The syntax follows the extension, before any of compression. Where that says nothing, or as little as
+// `.owl`, it is kByContent. The base is the file's own IRI. `-` is standard input.
 Document document_at(const std::string& path);
 
 // Streams the quads in written order. The first mistake throws a model::DataError that starts with
-// `name:line:column:`; by then the sink has had the quads before it. What the sink throws passes through.
+// `name:line:`, unless the document is no RDF at all; by then the sink has had the quads before it. What the
+// sink throws passes through.
 void read_quads(model::ByteReader& bytes, const Document& document, const QuadSink& sink);
 void read_file(const std::string& path, const QuadSink& sink);
 

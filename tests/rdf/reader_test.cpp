@@ -104,7 +104,81 @@ TEST_CASE("a mistake names its place") {
   CHECK_THROWS_WITH(objects("<x:s> <x:p> <x:o> <x:g> .", "kb.nt"), Contains("no named graphs"));
   CHECK_THROWS_WITH(objects("<x:s> <x:"), "kb.ttl:1:10: end of file in an IRI");
   CHECK_THROWS_WITH(objects(kPrefix, "kb.nt"), Contains("name it .ttl"));
-  CHECK_THROWS_WITH(objects("<?xml version='1.0'?>", "kb.rdf"), Contains("convert other syntaxes"));
+}
+
+TEST_CASE("what is no RDF is called so") {
+  const auto [text, format] = GENERATE(table<std::string, std::string>({
+      {"time,symbol,price\n1,OPEL,3\n", "CSV"},
+      {"\"time\";\"symbol\"\n", "CSV"},
+      {"2020-01-01T10:00:00\tOPEL\n", "CSV"},
+      {"{\"@context\": {}}", "JSON"},
+      {"[\n {\"a\": 1}]", "JSON"},
+      {"Prefix(:=<x:>)", "OWL's functional"},
+      {"<catalog><book>A</book></catalog>", "XML"},
+      {"<!DOCTYPE html>\n<html></html>", "HTML"},
+      {"<Ontology xmlns='http://www.w3.org/2002/07/owl#'/>", "OWL/XML"},
+      {std::string("PAR1\0\0", 6), "binary"},
+  }));
+  CHECK_THROWS_WITH(objects(text, "kb.data"), StartsWith("kb.data") && Contains("looks like " + format));
+}
+
+std::string rdf_xml(const std::string& properties, const std::string& declarations = "") {
+  return (declarations.empty() ? "" : "<!DOCTYPE r:RDF [" + declarations + "]>") +
+         "<r:RDF xmlns:r='http://www.w3.org/1999/02/22-rdf-syntax-ns#' xmlns='x:'>\n"
+         "<r:Description r:about='x:s'>\n" +
+         properties + "</r:Description></r:RDF>";
+}
+
+TEST_CASE("RDF/XML is told by its content") {
+  const std::string name = GENERATE("/kb.owl", "/kb.rdf", "/kb.xml", "/kb");
+  const std::string start = GENERATE("", "\n ", "\xEF\xBB\xBF", "<?xml version='1.0'?>", "<!--a/b-->");
+  CHECK(objects(start + rdf_xml("<p r:resource='#o'/><p xml:lang='de'>ä</p><p r:datatype='&x;t'>1</p>",
+                                "<!ENTITY x 'x:'>"),
+                name) == Lines{"<file://" + name + "#o>", "\"ä\"@de", "\"1\"^^<x:t>"});
+  CHECK(objects(start + rdf_xml("<p>1</p>"), name) == Lines{"\"1\""});
+  CHECK(objects(kTriple, name) == Lines{"<x:o>"});
+}
+
+TEST_CASE("named and unnamed nodes of RDF/XML stay apart") {
+  const Lines nodes = objects_in_steps(
+      rdf_xml("<p r:parseType='Resource'/><p r:nodeID='genid1'/><p r:nodeID='genid1'/>"), "kb.rdf", 9);
+  CHECK(nodes.at(0) != nodes.at(1));
+  CHECK(nodes.at(1) == nodes.at(2));
+}
+
+TEST_CASE("a mistake in RDF/XML names its line") {
+  const std::string bad =
+      GENERATE("<p>a</q>", "<p>&nothing;</p>", "<p r:resource='x:a b'/>", "<p xml:lang='en_US'>a</p>",
+               "<p r:nodeID='1'/>", "<p r:resource='x:o' r:nodeID='o'/>", "<u:p/>", "<p><A/><B/></p>",
+               "<p>text<A/></p>", "stray", "<p xmlns=''>a</p>", "<p name='a'/>");
+  INFO(bad);
+  CHECK_THROWS_WITH(objects_in_steps(rdf_xml("<p>1</p>\n" + bad), "kb.rdf", 1000), StartsWith("kb.rdf:4:"));
+}
+
+TEST_CASE("RDF/XML that is cut short is refused") {
+  const std::string whole = rdf_xml("<p>1</p>");
+  for (std::size_t size = 1; size < whole.size(); ++size) {
+    CHECK_THROWS_WITH(objects(whole.substr(0, size), "kb.rdf"), StartsWith("kb.rdf:"));
+  }
+}
+
+TEST_CASE("entities and nesting in XML have limits") {
+  const auto repeated = [](const std::string& text, int times) {
+    std::string all;
+    while (times-- > 0) all += text;
+    return all;
+  };
+  std::string nested = "<!ENTITY e 'ha'>";
+  for (std::string name = "e"; name.size() < 12; name += 'e') {
+    nested += "<!ENTITY " + name + "e '" + repeated("&" + name + ";", 10) + "'>";
+  }
+  const auto read = [](const std::string& text) { return objects_in_steps(text, "kb.rdf", text.size()); };
+  CHECK_THROWS_WITH(read(rdf_xml("<p>&eeeeeeeeeeee;</p>", nested)), Contains("100 times as large"));
+  const std::string large = "<!ENTITY e '" + std::string(50'000, 'a') + "'>";
+  CHECK_THROWS_WITH(read(rdf_xml("<p>" + repeated("&e;", 50'000) + "</p>", large)),
+                    Contains("100 times as large"));
+  CHECK_THROWS_WITH(read(rdf_xml(repeated("<p><A>", 10'000))), Contains("nested more than 1000 deep"));
+  CHECK(read(rdf_xml(repeated("<p><A>", 499) + repeated("</A></p>", 499))).size() == 998);
 }
 
 TEST_CASE("a cut or stray line is never passed over") {

@@ -105,5 +105,40 @@ TEST_CASE("the W3C syntax suites pass") {
   CHECK(entries == size);
 }
 
+// Each blank node is replaced by what surrounds it, a few times over. Large graphs are too much for `embeds`.
+std::multiset<Statement> without_labels(const Statements& statements) {
+  std::map<std::string, std::size_t> colours;
+  const auto coloured = [&](Statement statement) {
+    for (std::string& term : statement) {
+      if (term.starts_with("_:")) term = "_:" + std::to_string(colours[term]);
+    }
+    return statement;
+  };
+  for (int round = 0; round < 5; ++round) {
+    std::map<std::string, std::size_t> next;
+    for (const Statement& statement : statements) {
+      const Statement seen = coloured(statement);
+      next[statement[0]] += std::hash<std::string>()(seen[1] + seen[2]);
+      next[statement[2]] += std::hash<std::string>()(seen[0] + seen[1]);
+    }
+    colours = next;
+  }
+  std::multiset<Statement> all;
+  for (const Statement& statement : statements) all.insert(coloured(statement));
+  return all;
+}
+
+TEST_CASE("published ontologies are the same in RDF/XML and in Turtle") {
+  const std::string name = GENERATE("pizza/pizza", "lubm/univ-bench", "lubm/University0_0");
+  const auto folder = tests::public_data("ontologies/");
+  if (!folder) return;
+  const auto from_xml = without_labels(statements_of(*folder + name + ".owl", "x:/"));
+  const auto from_turtle = without_labels(statements_of(*folder + name + ".ttl", "x:/"));
+  std::vector<Statement> differing;
+  std::ranges::set_symmetric_difference(from_xml, from_turtle, std::back_inserter(differing));
+  CHECK(from_xml.size() > 200);
+  CHECK(differing == std::vector<Statement>{});
+}
+
 }  // namespace
 }  // namespace semcep::rdf
