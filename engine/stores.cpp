@@ -11,9 +11,9 @@
 #include "kb/store/load.h"
 #include "kb/store/summary.h"
 #include "model/diagnostic.h"
+#include "model/iri.h"
 #include "model/text.h"
 #include "model/vocabulary.h"
-#include "rdf/iri.h"
 #include "sparql/parser.h"
 #include "sparql/results.h"
 
@@ -70,7 +70,7 @@ sparql::Query parse(const std::string& query, model::TermTable& terms) {
                                          {"xsd", std::string(model::xsd::kPrefix)}}};
   const bool in_file = query.starts_with('@');
   const std::string name = in_file ? query.substr(1) : "query";
-  prologue.base = rdf::file_iri(in_file ? name : "./");
+  prologue.base = model::file_iri(in_file ? name : "./");
   model::SourceFiles files;
   const std::uint32_t file = files.add(name, in_file ? read_query_file(name) : query);
   try {

@@ -4,9 +4,9 @@
 #include <string>
 #include <utility>
 
+#include "model/iri.h"
 #include "model/text.h"
 #include "model/vocabulary.h"
-#include "rdf/iri.h"
 
 namespace semcep::rdf {
 namespace {
@@ -150,7 +150,7 @@ class PlainParser {
     const char* const start = at_;
     skip(kInIri);
     text = since(start);
-    return symbol('>') && has_scheme(text);
+    return symbol('>') && model::has_scheme(text);
   }
 
   bool prefixed_name(std::string_view& text) {

@@ -1,51 +1,16 @@
 #include "rdf/reader.h"
 
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <cstdio>
-#include <exception>
 #include <filesystem>
-#include <memory>
 
-#include <fmt/core.h>
-#include <serd/serd.h>
-
+#include "model/iri.h"
 #include "model/text.h"
-#include "model/vocabulary.h"
-#include "rdf/feed.h"
 #include "rdf/head.h"
-#include "rdf/iri.h"
+#include "rdf/lenient_reader.h"
+#include "rdf/serd_parser.h"
 #include "rdf/xml_reader.h"
 
 namespace semcep::rdf {
 namespace {
-
-using model::TermType;
-using model::TermView;
-
-std::string_view text_of(const SerdNode& node) {
-  return {reinterpret_cast<const char*>(node.buf), node.n_bytes};
-}
-bool is_present(const SerdNode* node) { return node != nullptr && node->buf != nullptr; }
-
-// Serd checks only the length of a sequence, and so passes overlong forms and surrogates.
-bool is_unicode(std::string_view text) {
-  constexpr std::array<char32_t, 4> kSmallest{0, 0x80, 0x800, 0x10000};
-  for (std::size_t at = 0; at < text.size();) {
-    const auto lead = static_cast<unsigned char>(text[at++]);
-    if (lead < 0x80) continue;
-    const int followers = std::countl_one(lead) - 1;
-    if (followers < 1 || followers > 3 || at + followers > text.size()) return false;
-    char32_t code = lead & (0x3F >> followers);
-    for (int count = 0; count < followers; ++count, ++at) {
-      if ((text[at] & 0xC0) != 0x80) return false;
-      code = code << 6 | (text[at] & 0x3F);
-    }
-    if (code < kSmallest[followers] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return false;
-  }
-  return true;
-}
 
 std::string extension_of(const std::string& path) {
   const std::filesystem::path name = model::lowered(path);
@@ -54,211 +19,12 @@ std::string extension_of(const std::string& path) {
   return compressed ? name.stem().extension() : name.extension();
 }
 
-constexpr const char* kReadable = "Turtle, TriG, N-Triples, N-Quads (named .nq) and RDF/XML can be read";
-
-std::string hint_for(const Document& document) {
-  if (document.syntax == Syntax::kNTriples || document.syntax == Syntax::kNQuads) {
-    return "this syntax has one whole statement on each line; if the file is Turtle, name it .ttl";
-  }
-  return document.syntax == Syntax::kByContent ? kReadable : "";
-}
-
-// Serd quotes as `this', ends with a line break, and prints the end of the input as the byte 0xFF.
-std::string tidied(std::string message) {
-  if (message.find("%FFFFFFFF") != std::string::npos) return "end of file in an IRI";
-  std::ranges::replace(message, '`', '\'');
-  const std::size_t end = message.find("'\xFF'");
-  if (end != std::string::npos) message.replace(end, 3, "the end of the file");
-  std::ranges::replace_if(
-      message, [](char c) { return (c & 0x80) != 0; }, '?');
-  return model::printable(model::trimmed(message));
-}
-
-// Serd's N-Triples mode lets some of Turtle through; its N-Quads mode is stricter.
-SerdSyntax serd_syntax(Syntax syntax) {
-  if (syntax == Syntax::kTurtle) return SERD_TURTLE;
-  return syntax == Syntax::kNTriples || syntax == Syntax::kNQuads ? SERD_NQUADS : SERD_TRIG;
-}
-
-class TextBytes final : public model::ByteReader {
- public:
-  explicit TextBytes(std::string_view text) : text_(text) {}
-
-  std::size_t read(char* out, std::size_t size) override {
-    const std::size_t count = text_.copy(out, size, consumed_);
-    consumed_ += count;
-    return count;
-  }
-  [[nodiscard]] bool ready() const override { return true; }
-  [[nodiscard]] std::uint64_t consumed() const override { return consumed_; }
-  [[nodiscard]] std::optional<std::uint64_t> total() const override { return text_.size(); }
-
- private:
-  std::string_view text_;
-  std::size_t consumed_ = 0;
-};
-
-// Turns Serd's callbacks into quads.
-class Parser {
- public:
-  Parser(model::ByteReader& bytes, const Document& document, const QuadSink& sink)
-      : feed_(bytes, document), document_(document), sink_(sink), base_(document.base) {}
-
-  void swap_declarations(std::string& base, Prefixes& prefixes) {
-    base_.swap(base);
-    prefixes_.swap(prefixes);
-  }
-
-  void run() {
-    while (feed_.start_part()) read_part();
-  }
-  // Whether anything has been understood yet.
-  [[nodiscard]] bool has_begun() const { return has_read_quad_ || !prefixes_.empty(); }
-
- private:
-  void read_part() {
-    const std::unique_ptr<SerdReader, decltype(&serd_reader_free)> reader(
-        serd_reader_new(serd_syntax(document_.syntax), this, nullptr, on_base, on_prefix, on_statement,
-                        nullptr),
-        serd_reader_free);
-    serd_reader_set_strict(reader.get(), true);
-    serd_reader_set_error_sink(reader.get(), on_error, this);
-    const SerdStatus status = serd_reader_read_source(
-        reader.get(), on_read, [](void*) { return 0; }, this, nullptr, 1);
-    if (failure_) std::rethrow_exception(failure_);
-    if (status != SERD_SUCCESS) throw feed_.mistake("expected an RDF statement", hint_for(document_));
-  }
-
-  // No exception may pass through Serd. It also reads on after some errors, so the first is kept here.
-  static SerdStatus guarded(void* handle, auto action) {
-    Parser& parser = *static_cast<Parser*>(handle);
-    try {
-      if (!parser.failure_) action(parser);
-    } catch (...) {
-      parser.failure_ = std::current_exception();
-    }
-    return parser.failure_ ? SERD_ERR_UNKNOWN : SERD_SUCCESS;
-  }
-
-  static std::size_t on_read(void* out, std::size_t /*size*/, std::size_t /*count*/, void* handle) {
-    Feed& feed = static_cast<Parser*>(handle)->feed_;
-    if (!feed.has_byte()) return fetch(*static_cast<char*>(out), handle);
-    *static_cast<char*>(out) = feed.take();
-    return 1;
-  }
-
-  [[gnu::noinline]] static std::size_t fetch(char& byte, void* handle) {
-    bool fetched = false;
-    guarded(handle, [&](Parser& parser) { fetched = parser.feed_.fetch(byte); });
-    return fetched ? 1 : 0;
-  }
-
-  static SerdStatus on_error(void* handle, const SerdError* error) {
-    return guarded(handle, [&](Parser& parser) {
-      std::array<char, 200> cause{};
-      std::vsnprintf(cause.data(), cause.size(), error->fmt, *error->args);
-      throw parser.feed_.mistake(tidied(cause.data()), hint_for(parser.document_));
-    });
-  }
-
-  static SerdStatus on_base(void* handle, const SerdNode* iri) {
-    return guarded(handle, [&](Parser& parser) { parser.base_ = parser.iri(*iri, parser.scratch_[0]); });
-  }
-
-  static SerdStatus on_prefix(void* handle, const SerdNode* name, const SerdNode* iri) {
-    return guarded(handle, [&](Parser& parser) {
-      parser.prefixes_[std::string(text_of(*name))] = parser.iri(*iri, parser.scratch_[0]);
-    });
-  }
-
-  static SerdStatus on_statement(void* handle, SerdStatementFlags flags, const SerdNode* graph,
-                                 const SerdNode* subject, const SerdNode* predicate, const SerdNode* object,
-                                 const SerdNode* datatype, const SerdNode* language) {
-    return guarded(handle, [&](Parser& parser) {
-      parser.check_syntax_allows(flags, graph);
-      auto& scratch = parser.scratch_;
-      Quad quad{parser.resource(*subject, scratch[0]), parser.resource(*predicate, scratch[1]),
-                object->type == SERD_LITERAL ? parser.literal(*object, datatype, language, scratch[2])
-                                             : parser.resource(*object, scratch[2])};
-      if (is_present(graph)) quad.graph = parser.resource(*graph, scratch[3]);
-      parser.has_read_quad_ = true;
-      parser.sink_(quad);
-    });
-  }
-
-  void check_syntax_allows(SerdStatementFlags flags, const SerdNode* graph) const {
-    if (flags != 0 && serd_syntax(document_.syntax) == SERD_NQUADS) {
-      throw feed_.mistake("this syntax has no brackets", hint_for(document_));
-    }
-    if (is_present(graph) && (document_.syntax == Syntax::kNTriples || document_.syntax == Syntax::kTurtle)) {
-      throw feed_.mistake("this syntax has no named graphs",
-                          "name a TriG file .trig, and an N-Quads file .nq");
-    }
-  }
-
-  [[nodiscard]] std::string_view checked_text(const SerdNode& node) const {
-    if (node.n_chars != node.n_bytes && !is_unicode(text_of(node))) {
-      throw feed_.mistake("invalid UTF-8, or an escape that is no Unicode character");
-    }
-    return text_of(node);
-  }
-
-  std::string_view iri(const SerdNode& node, std::string& scratch) const {
-    const std::string_view text = checked_text(node);
-    if (node.type == SERD_CURIE) return expand(text, scratch);
-    return has_scheme(text) ? text : scratch = resolve(base_, text);
-  }
-
-  std::string_view expand(std::string_view name, std::string& scratch) const {
-    const std::size_t colon = name.find(':');
-    if (colon == std::string_view::npos) {
-      throw feed_.mistake(fmt::format("'{}' is neither an IRI nor a prefixed name", model::printable(name)),
-                          hint_for(document_), name);
-    }
-    const auto known = prefixes_.find(name.substr(0, colon));
-    if (known == prefixes_.end()) {
-      const std::string prefix = model::printable(name.substr(0, colon + 1));
-      throw feed_.mistake(fmt::format("the prefix '{}' is not declared", prefix),
-                          fmt::format("Turtle and TriG declare it with PREFIX {} <...>", prefix), name);
-    }
-    return scratch.assign(known->second).append(name.substr(colon + 1));
-  }
-
-  TermView resource(const SerdNode& node, std::string& scratch) const {
-    if (node.type == SERD_BLANK) return {TermType::kBlank, checked_text(node)};
-    return {TermType::kIri, iri(node, scratch)};
-  }
-
-  TermView literal(const SerdNode& node, const SerdNode* datatype, const SerdNode* language,
-                   std::string& scratch) const {
-    TermView term{TermType::kLiteral, checked_text(node)};
-    if (is_present(language)) {
-      term.language = text_of(*language);
-    } else if (is_present(datatype)) {
-      term.datatype = iri(*datatype, scratch);
-      if (term.datatype == model::xsd::kString) term.datatype = {};
-    } else if (feed_.last_consumed() == '.' && serd_syntax(document_.syntax) != SERD_NQUADS) {
-      // In `:s :p 1.` Serd forgets the datatype. After a real string it would stand at the quote.
-      term.datatype = model::xsd::kInteger;
-    }
-    return term;
-  }
-
-  Feed feed_;
-  const Document& document_;
-  const QuadSink& sink_;
-  std::string base_;
-  Prefixes prefixes_;
-  std::array<std::string, 4> scratch_;
-  std::exception_ptr failure_;
-  bool has_read_quad_ = false;
-};
-
 }  // namespace
 
 Document document_at(const std::string& path) {
-  Document document{
-      .name = path == "-" ? "standard input" : path, .syntax = Syntax::kByContent, .base = file_iri(path)};
+  Document document{.name = path == "-" ? "standard input" : path,
+                    .syntax = Syntax::kByContent,
+                    .base = model::file_iri(path)};
   const std::string extension = extension_of(path);
   if (extension == ".ttl") document.syntax = Syntax::kTurtle;
   if (extension == ".trig") document.syntax = Syntax::kTrig;
@@ -272,29 +38,17 @@ void read_quads(model::ByteReader& bytes, const Document& document, const QuadSi
   if (document.syntax == Syntax::kRdfXml || (document.syntax == Syntax::kByContent && head.is_xml())) {
     return read_rdf_xml(head, document, sink);
   }
-  Parser parser(head, document, sink);
+  ParseState state{{.base = document.base}};
   try {
-    parser.run();
-  } catch (const model::DataError&) {
-    const auto format = head.foreign_format();
-    if (!format || parser.has_begun()) throw;
-    throw model::DataError(fmt::format("{} cannot be read as RDF: it looks like {}", document.name, *format),
-                           kReadable);
-  }
-}
-
-void read_piece(std::string_view text, Syntax syntax, Declarations& declarations, const QuadSink& sink) {
-  TextBytes bytes(text);
-  const Document document{.syntax = syntax};
-  Parser parser(bytes, document, sink);
-  parser.swap_declarations(declarations.base, declarations.prefixes);
-  try {
-    parser.run();
+    if (document.on_skip && document.syntax != Syntax::kTrig)
+      return read_leniently(head, document, state, sink);
+    parse_with_serd(head, document, state, sink);
   } catch (const Mistake&) {
-    parser.swap_declarations(declarations.base, declarations.prefixes);
-    throw;
+    const auto format = head.foreign_format();
+    if (!format || state.has_quads || !state.prefixes.empty()) throw;
+    throw model::DataError(document.name + " cannot be read as RDF: it looks like " + std::string(*format),
+                           kReadableSyntaxes);
   }
-  parser.swap_declarations(declarations.base, declarations.prefixes);
 }
 
 void read_file(const std::string& path, const QuadSink& sink) {

@@ -30,6 +30,9 @@ struct Document {
   std::string name;  // for messages
   Syntax syntax = Syntax::kTrig;
   std::string base;
+  // If set, a bad line of N-Triples, N-Quads or Turtle is no failure: this gets its `name:line: cause`, and
+  // the sink none of its quads. A document that has only bad lines still fails.
+  std::function<void(const std::string&)> on_skip;
 };
 
 // The syntax follows the extension, before any of compression. Where that says nothing, or as little as

@@ -23,6 +23,10 @@ class TurtleScanner {
 
   // The first hazard in the next piece of the text, or `end`. The next call starts at what this one found.
   Finding scan(const char* begin, const char* end);
+  // Whether the last byte that was scanned is in a comment or in a long string.
+  [[nodiscard]] bool in_free_text() const {
+    return state_ == State::kComment || state_ == State::kLongString;
+  }
 
  private:
   enum class State : std::uint8_t {

@@ -11,6 +11,7 @@
 #include <raptor2.h>
 
 #include "model/diagnostic.h"
+#include "model/iri.h"
 #include "model/text.h"
 #include "model/vocabulary.h"
 #include "rdf/xml_screen.h"
@@ -138,7 +139,7 @@ class XmlParser {
     std::size_t size = 0;
     const unsigned char* const bytes = raptor_uri_as_counted_string(found, &size);
     const std::string_view text = text_of(bytes, size);
-    if (text.find_first_of(" \t\r\n<>") == std::string_view::npos) return text;
+    if (model::is_writable_iri(text)) return text;
     throw mistake(fmt::format("'{}' is not an IRI", model::printable(text)), "write a space as %20");
   }
 

@@ -17,6 +17,15 @@ constexpr std::string_view kRdfNamespace = "http://www.w3.org/1999/02/22-rdf-syn
 constexpr char kSeparator = '\n';  // between an element's namespace and its local name
 constexpr const char* kEntityHint = "declare its text in the file itself; other files are never read";
 
+bool starts_literal(const char** attributes) {
+  for (; *attributes != nullptr; attributes += 2) {
+    const std::string_view value = attributes[1];
+    if (std::string_view(attributes[0]).ends_with("parseType"))
+      return value != "Resource" && value != "Collection";
+  }
+  return false;
+}
+
 }  // namespace
 
 XmlScreen::XmlScreen(std::string name)
@@ -62,15 +71,35 @@ void XmlScreen::watch_elements() {
   XML_SetStartNamespaceDeclHandler(parser_, [](void* handle, const char*, const char* iri) {
     if (iri != nullptr && iri == kRdfNamespace) static_cast<XmlScreen*>(handle)->knows_rdf_ = true;
   });
-  XML_SetStartElementHandler(parser_, [](void* handle, const char* element, const char**) {
-    guarded(handle, [&](XmlScreen& screen) {
-      if (screen.depth_ == 0) screen.check_root(element);
-      if (++screen.depth_ > kMaxDepth)
-        screen.fail(fmt::format("elements are nested more than {} deep", kMaxDepth));
-    });
+  XML_SetStartElementHandler(parser_, [](void* handle, const char* element, const char** attributes) {
+    guarded(handle, [&](XmlScreen& screen) { screen.open(element, attributes); });
   });
-  XML_SetEndElementHandler(parser_,
-                           [](void* handle, const char*) { --static_cast<XmlScreen*>(handle)->depth_; });
+  XML_SetEndElementHandler(
+      parser_, [](void* handle, const char*) { guarded(handle, [](XmlScreen& screen) { screen.close(); }); });
+  XML_SetCharacterDataHandler(parser_, [](void* handle, const char* text, int size) {
+    if (!model::trimmed(std::string_view(text, size)).empty())
+      static_cast<XmlScreen*>(handle)->after_text_ = true;
+  });
+}
+
+void XmlScreen::open(std::string_view element, const char** attributes) {
+  if (depth_ == 0) check_root(element);
+  if (++depth_ > kMaxDepth) fail(fmt::format("elements are nested more than {} deep", kMaxDepth));
+  check_no_text();
+  if (literal_depth_ == 0 && starts_literal(attributes)) literal_depth_ = depth_;
+  after_text_ = has_child_ = false;
+}
+
+void XmlScreen::close() {
+  if (has_child_) check_no_text();
+  if (literal_depth_ == depth_--) literal_depth_ = 0;
+  after_text_ = false;
+  has_child_ = true;
+}
+
+void XmlScreen::check_no_text() const {
+  if (after_text_ && literal_depth_ == 0)
+    fail("text stands beside an element", "a value with markup needs rdf:parseType=\"Literal\"");
 }
 
 void XmlScreen::check_root(std::string_view element) const {
@@ -100,6 +129,8 @@ std::string_view XmlScreen::pass(std::string_view piece) {
       default: fail(fmt::format("bad XML: {}", XML_ErrorString(error)));
     }
   }
+  // libxml2 needs more than a byte order mark in its first piece.
+  if (!knows_rdf_) return {};
   // Expat may put off the end of a piece.
   passed_ =
       piece.empty() ? held_.size() : std::max<std::int64_t>(0, XML_GetCurrentByteIndex(parser_) - held_from_);

@@ -11,7 +11,7 @@ struct XML_ParserStruct;
 namespace semcep::rdf {
 
 // Reads XML with Expat ahead of Raptor, to refuse what Raptor would mishandle: it reads an external entity
-// as empty text, lets entities grow without a limit, and takes most XML for RDF.
+// as empty text, lets entities grow without a limit, drops stray text, and takes most XML for RDF.
 class XmlScreen {
  public:
   static constexpr int kMaxDepth = 1000;
@@ -31,6 +31,9 @@ class XmlScreen {
   static void guarded(void* handle, auto action);
   void watch_entities();
   void watch_elements();
+  void open(std::string_view element, const char** attributes);
+  void close();
+  void check_no_text() const;
   void check_root(std::string_view element) const;
   [[noreturn]] void fail(std::string_view cause, const std::string& hint = {}) const;
 
@@ -41,6 +44,9 @@ class XmlScreen {
   std::int64_t held_from_ = 0;  // its offset in the document
   std::size_t passed_ = 0;      // of `held_`, by the last call
   int depth_ = 0;
+  int literal_depth_ = 0;  // of the open element that holds an XML literal
+  bool has_child_ = false;
+  bool after_text_ = false;
   bool knows_rdf_ = false;  // the RDF namespace has been declared
 };
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/iri.h"
 #include "model/term_table.h"
 #include "sparql/algebra.h"
 
@@ -50,7 +51,6 @@ Node parse_node(const ParseContext& context, std::size_t& offset);
 
 Query parse_query(std::string_view text, std::uint32_t file, model::TermTable& terms, Prologue prologue = {});
 
-// RFC 3986, section 5.2.
-std::string resolve_iri(std::string_view base, std::string_view reference);
+using model::resolve_iri;
 
 }  // namespace semcep::sparql

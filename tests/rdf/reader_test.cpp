@@ -1,5 +1,6 @@
 #include "rdf/reader.h"
 
+#include <random>
 #include <set>
 
 #include <catch2/catch.hpp>
@@ -136,6 +137,7 @@ TEST_CASE("RDF/XML is told by its content") {
                                 "<!ENTITY x 'x:'>"),
                 name) == Lines{"<file://" + name + "#o>", "\"ä\"@de", "\"1\"^^<x:t>"});
   CHECK(objects(start + rdf_xml("<p>1</p>"), name) == Lines{"\"1\""});
+  CHECK(objects(start + rdf_xml("<p r:parseType='Literal'>a<b>c</b>d</p>"), name).size() == 1);
   CHECK(objects(kTriple, name) == Lines{"<x:o>"});
 }
 
@@ -148,7 +150,7 @@ TEST_CASE("named and unnamed nodes of RDF/XML stay apart") {
 
 TEST_CASE("a mistake in RDF/XML names its line") {
   const std::string bad =
-      GENERATE("<p>a</q>", "<p>&nothing;</p>", "<p r:resource='x:a b'/>", "<p xml:lang='en_US'>a</p>",
+      GENERATE("<p>a</q>", "<p>&nothing;</p>", "<p r:resource='x:a b'/>", "<p xml:lang='1 a'>a</p>",
                "<p r:nodeID='1'/>", "<p r:resource='x:o' r:nodeID='o'/>", "<u:p/>", "<p><A/><B/></p>",
                "<p>text<A/></p>", "stray", "<p xmlns=''>a</p>", "<p name='a'/>");
   INFO(bad);
@@ -192,6 +194,74 @@ TEST_CASE("a cut or stray line is never passed over") {
   const std::string last = "_:s <x:p> \"text\"^^<x:t> .";
   for (std::size_t size = 1; size < last.size(); ++size) {
     CHECK_THROWS_WITH(objects(kTriple + last.substr(0, size), name), StartsWith(name + ":2:"));
+  }
+}
+
+struct Salvage {
+  Lines objects;
+  Lines skipped;
+};
+
+Salvage salvage(const std::string& text, const std::string& name) {
+  Salvage result;
+  Document document = document_at(name);
+  document.on_skip = [&](const std::string& place) { result.skipped.push_back(place); };
+  Trickle bytes(text, 5000);
+  read_quads(bytes, document,
+             [&](const Quad& quad) { model::append_ntriples(result.objects.emplace_back(), quad.object); });
+  return result;
+}
+
+TEST_CASE("a lenient read skips the bad lines and no others") {
+  const std::string name = GENERATE("kb.nt", "kb.nq", "kb.ttl", "kb");
+  const unsigned rarity = GENERATE(2, 3000);
+  const Lines bad{"<x:s> <x:p> <x:o>",
+                  "<x:s> <x:p>",
+                  "<x:s>",
+                  "<x:s> <x:p> <x:a b> .",
+                  "<x:{s}> <x:p> <x:o> .",
+                  "<x:s> <x:p> \"cut",
+                  "<x:s> <x:p> \"\"\"cut",
+                  "<x:s> <x:p> \"\\q\" .",
+                  "<x:s> <x:p> \"\xC0\x80\" .",
+                  "<x:s> <x:p> <x:o> . stray",
+                  "<x:s",
+                  "<x:s> <x:p> [",
+                  std::string(3, '\0')};
+  std::mt19937 random(rarity);
+  std::string text;
+  Salvage expected;
+  for (int line = 1; line < (rarity == 2 ? 300 : 20'000); ++line) {
+    if (random() % rarity == 0) {
+      text += bad[random() % bad.size()] + "\n";
+      expected.skipped.push_back(name + ":" + std::to_string(line++) + ":");
+    }
+    text += "<x:s> <x:p> " + expected.objects.emplace_back("\"" + std::to_string(line) + "\"") + " .\n";
+  }
+  Salvage found = salvage(text, name);
+  for (std::string& place : found.skipped) place.resize(place.find(' '));
+  CHECK(found.objects == expected.objects);
+  CHECK(found.skipped == expected.skipped);
+}
+
+TEST_CASE("a lenient read keeps Turtle's prefixes, long statements and blank nodes") {
+  const Salvage found = salvage(kPrefix +
+                                    ":s :p [], _:b1 ; # first.\n :p '''a.\nb''' . # last\n"
+                                    ":s :p :lost ;\n :p no:such .\n:s :p [], _:b1 .",
+                                "kb.ttl");
+  REQUIRE(found.objects.size() == 5);
+  CHECK(found.objects[0] != found.objects[3]);
+  CHECK(found.objects[1] == found.objects[4]);
+  CHECK(found.objects[2] == R"("a.\nb")");
+  REQUIRE(found.skipped.size() == 2);
+  CHECK(found.skipped[0] == "kb.ttl:5: the prefix 'no:' is not declared in line 6");
+}
+
+TEST_CASE("a lenient read does not excuse the wrong syntax") {
+  CHECK_THROWS_WITH(salvage("time,price\n1,2\n", "kb.nt"), Contains("looks like CSV"));
+  CHECK_THROWS_WITH(salvage("<x:s> <x:p> <x:o> <x:g> .", "kb.nt"), Contains("no named graphs"));
+  for (const std::string name : {"kb", "kb.ttl", "kb.trig"}) {
+    CHECK_THROWS_AS(salvage(kTriple + "GRAPH <x:g> {\nstray\n" + kTriple + "}", name), model::DataError);
   }
 }
 

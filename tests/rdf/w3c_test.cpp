@@ -132,8 +132,10 @@ TEST_CASE("published ontologies are the same in RDF/XML and in Turtle") {
   const std::string name = GENERATE("pizza/pizza", "lubm/univ-bench", "lubm/University0_0");
   const auto folder = tests::public_data("ontologies/");
   if (!folder) return;
-  const auto from_xml = without_labels(statements_of(*folder + name + ".owl", "x:/"));
-  const auto from_turtle = without_labels(statements_of(*folder + name + ".ttl", "x:/"));
+  const std::string base =
+      "http://www.lehigh.edu/~zhp2/2004/0401/" + name.substr(name.find('/') + 1) + ".owl";
+  const auto from_xml = without_labels(statements_of(*folder + name + ".owl", base));
+  const auto from_turtle = without_labels(statements_of(*folder + name + ".ttl", base));
   std::vector<Statement> differing;
   std::ranges::set_symmetric_difference(from_xml, from_turtle, std::back_inserter(differing));
   CHECK(from_xml.size() > 200);

@@ -4,7 +4,6 @@
 #include <boost/property_tree/xml_parser.hpp>
 
 #include "rdf/reader.h"
-#include "sparql/parser.h"
 
 namespace semcep::tests {
 namespace {
@@ -25,53 +24,9 @@ std::string attribute(const ptree& element, const std::string& name) {
   return element.get("<xmlattr>." + name, "");
 }
 
-bool has_attribute(const ptree& element, const std::string& name) {
-  return element.get_child_optional("<xmlattr>." + name).has_value();
-}
-
 Value scoped_blank(const std::string& path, std::string_view label, TermTable& terms) {
   return terms.blank(std::string(label).append(" in ").append(path));
 }
-
-// Descriptions with properties that are literals, resources, or descriptions of a blank node.
-class RdfXml {
- public:
-  RdfXml(const std::string& path, TermTable& terms) : path_(path), terms_(terms), root_(xml_root(path)) {
-    for (const auto& [name, element] : root_) {
-      if (name != kAttributes) describe(node(element, "rdf:about"), element);
-    }
-  }
-
-  std::vector<MemoryGraph::Triple> triples;
-
- private:
-  Value node(const ptree& element, const std::string& naming) {
-    if (has_attribute(element, naming))
-      return terms_.iri(sparql::resolve_iri(rdf::document_at(path_).base, attribute(element, naming)));
-    const std::string label = attribute(element, "rdf:nodeID");
-    return scoped_blank(path_, label.empty() ? std::to_string(blanks_++) : label, terms_);
-  }
-
-  void describe(Value subject, const ptree& description) {
-    for (const auto& [name, element] : description) {
-      if (name == kAttributes) continue;
-      const bool is_node = has_attribute(element, "rdf:resource") || has_attribute(element, "rdf:nodeID") ||
-                           has_attribute(element, "rdf:parseType");
-      const Value object = is_node ? node(element, "rdf:resource")
-                                   : terms_.literal(element.data(), attribute(element, "rdf:datatype"));
-      const std::size_t colon = name.find(':');
-      triples.push_back(
-          {subject, terms_.iri(attribute(root_, "xmlns:" + name.substr(0, colon)) + name.substr(colon + 1)),
-           object});
-      describe(object, element);
-    }
-  }
-
-  std::string path_;
-  TermTable& terms_;
-  ptree root_;
-  int blanks_ = 0;
-};
 
 Value result_term(std::string_view type, std::string_view text, std::string_view datatype,
                   std::string_view language, TermTable& terms) {
@@ -130,10 +85,6 @@ Solutions described_solutions(const std::string& path, TermTable& terms) {
 }  // namespace
 
 Description::Description(const std::string& path, TermTable& terms) : terms_(terms) {
-  if (path.ends_with(".rdf")) {
-    triples_ = RdfXml(path, terms).triples;
-    return;
-  }
   const auto term = [&](const model::TermView& view) {
     return view.type == model::TermType::kBlank ? scoped_blank(path, view.text, terms) : terms.intern(view);
   };

@@ -15,7 +15,7 @@ using Solutions = std::vector<Solution>;
 // A graph file, with the means to look around in it.
 class Description {
  public:
-  // Turtle, N-Triples, or the little RDF/XML that the suites use. Blank nodes are the file's own.
+  // Blank nodes are the file's own.
   Description(const std::string& path, model::TermTable& terms);
 
   [[nodiscard]] const std::vector<MemoryGraph::Triple>& triples() const { return triples_; }

@@ -1,16 +1,17 @@
-#include "rdf/iri.h"
+#include "model/iri.h"
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 
 #include <fmt/core.h>
 
 #include "model/text.h"
 
-namespace semcep::rdf {
+namespace semcep::model {
 namespace {
 
-constexpr bool is_letter(char c) { return model::to_lower(c) >= 'a' && model::to_lower(c) <= 'z'; }
+constexpr bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
 
 // Removes and returns what comes before the first of `delimiters` at or after `from`.
 std::string_view take_until(std::string_view& text, std::string_view delimiters, std::size_t from = 0) {
@@ -52,13 +53,13 @@ std::string without_dot_segments(std::string_view path) {
 }  // namespace
 
 bool has_scheme(std::string_view reference) {
-  const auto* const end = std::ranges::find_if_not(reference, [](char c) {
-    return is_letter(c) || model::is_digit(c) || c == '+' || c == '-' || c == '.';
-  });
+  const auto* const end = std::ranges::find_if_not(
+      reference, [](char c) { return is_letter(c) || is_digit(c) || c == '+' || c == '-' || c == '.'; });
   return end != reference.end() && *end == ':' && is_letter(reference.front());
 }
 
-std::string resolve(std::string_view base, std::string_view reference) {
+std::string resolve_iri(std::string_view base, std::string_view reference) {
+  if (base.empty() || has_scheme(reference)) return std::string(reference);
   const Parts from(base);
   Parts to(reference);
   std::string path;
@@ -76,14 +77,36 @@ std::string resolve(std::string_view base, std::string_view reference) {
   return fmt::format("{}{}{}{}{}", from.scheme, to.authority, path, to.query, to.fragment);
 }
 
+bool is_writable_iri(std::string_view iri) {
+  return iri.find_first_of(std::string_view(" \t\r\n<>\0", 7)) == std::string_view::npos;
+}
+
 std::string file_iri(const std::string& path) {
   std::string iri = "file://";
   for (const char c : std::filesystem::absolute(path).lexically_normal().string()) {
-    const bool plain = is_letter(c) || model::is_digit(c) ||
+    const bool plain = is_letter(c) || is_digit(c) ||
                        std::string_view("/-._~!$&'()*+,;=:@").find(c) != std::string_view::npos;
     iri += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
   return iri;
 }
 
-}  // namespace semcep::rdf
+std::optional<std::string> file_path(std::string_view iri) {
+  const Parts parts(iri);
+  const bool is_local =
+      parts.authority.empty() || parts.authority == "//" || parts.authority == "//localhost";
+  if (!equal_ignoring_case(parts.scheme, "file:") || !is_local || !parts.path.starts_with('/'))
+    return std::nullopt;
+  std::string path;
+  for (std::string_view rest = parts.path; !rest.empty();) {
+    unsigned char byte = 0;
+    const bool escaped = rest.size() >= 3 && rest.front() == '%' &&
+                         std::from_chars(rest.data() + 1, rest.data() + 3, byte, 16).ptr == rest.data() + 3 &&
+                         byte != 0;
+    path += escaped ? static_cast<char>(byte) : rest.front();
+    rest.remove_prefix(escaped ? 3 : 1);
+  }
+  return path;
+}
+
+}  // namespace semcep::model

@@ -1,0 +1,234 @@
+#include "rdf/serd_parser.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdio>
+#include <exception>
+#include <memory>
+
+#include <fmt/core.h>
+#include <serd/serd.h>
+
+#include "model/iri.h"
+#include "model/text.h"
+#include "model/vocabulary.h"
+#include "rdf/feed.h"
+#include "rdf/text_reader.h"
+
+namespace semcep::rdf {
+namespace {
+
+using model::TermType;
+using model::TermView;
+
+std::string_view text_of(const SerdNode& node) {
+  return {reinterpret_cast<const char*>(node.buf), node.n_bytes};
+}
+bool is_present(const SerdNode* node) { return node != nullptr && node->buf != nullptr; }
+
+// Serd checks only the length of a sequence, and so passes overlong forms and surrogates.
+bool is_unicode(std::string_view text) {
+  constexpr std::array<char32_t, 4> kSmallest{0, 0x80, 0x800, 0x10000};
+  for (std::size_t at = 0; at < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[at++]);
+    if (lead < 0x80) continue;
+    const int followers = std::countl_one(lead) - 1;
+    if (followers < 1 || followers > 3 || at + followers > text.size()) return false;
+    char32_t code = lead & (0x3F >> followers);
+    for (int count = 0; count < followers; ++count, ++at) {
+      if ((text[at] & 0xC0) != 0x80) return false;
+      code = code << 6 | (text[at] & 0x3F);
+    }
+    if (code < kSmallest[followers] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return false;
+  }
+  return true;
+}
+
+std::string hint_for(const Document& document) {
+  if (document.syntax == Syntax::kNTriples || document.syntax == Syntax::kNQuads) {
+    return "this syntax has one whole statement on each line; if the file is Turtle, name it .ttl";
+  }
+  return document.syntax == Syntax::kByContent ? kReadableSyntaxes : "";
+}
+
+// Serd quotes as `this', ends with a line break, and prints the end of the input as the byte 0xFF.
+std::string tidied(std::string message) {
+  if (message.find("%FFFFFFFF") != std::string::npos) return "end of file in an IRI";
+  std::ranges::replace(message, '`', '\'');
+  const std::size_t end = message.find("'\xFF'");
+  if (end != std::string::npos) message.replace(end, 3, "the end of the file");
+  std::ranges::replace_if(
+      message, [](char c) { return (c & 0x80) != 0; }, '?');
+  return model::printable(model::trimmed(message));
+}
+
+// Serd's N-Triples mode lets some of Turtle through; its N-Quads mode is stricter.
+SerdSyntax serd_syntax(Syntax syntax) {
+  if (syntax == Syntax::kTurtle) return SERD_TURTLE;
+  return syntax == Syntax::kNTriples || syntax == Syntax::kNQuads ? SERD_NQUADS : SERD_TRIG;
+}
+
+// Turns Serd's callbacks into quads.
+class Parser {
+ public:
+  Parser(model::ByteReader& bytes, const Document& document, Declarations& declarations, const QuadSink& sink)
+      : feed_(bytes, document), document_(document), sink_(sink), declared_(declarations) {}
+
+  void run() {
+    while (feed_.start_part()) read_part();
+  }
+
+ private:
+  void read_part() {
+    const std::unique_ptr<SerdReader, decltype(&serd_reader_free)> reader(
+        serd_reader_new(serd_syntax(document_.syntax), this, nullptr, on_base, on_prefix, on_statement,
+                        nullptr),
+        serd_reader_free);
+    serd_reader_set_strict(reader.get(), true);
+    serd_reader_set_error_sink(reader.get(), on_error, this);
+    const SerdStatus status = serd_reader_read_source(
+        reader.get(), on_read, [](void*) { return 0; }, this, nullptr, 1);
+    if (failure_) std::rethrow_exception(failure_);
+    if (status != SERD_SUCCESS) throw feed_.mistake("expected an RDF statement", hint_for(document_));
+  }
+
+  // No exception may pass through Serd. It also reads on after some errors, so the first is kept here.
+  static SerdStatus guarded(void* handle, auto action) {
+    Parser& parser = *static_cast<Parser*>(handle);
+    try {
+      if (!parser.failure_) action(parser);
+    } catch (...) {
+      parser.failure_ = std::current_exception();
+    }
+    return parser.failure_ ? SERD_ERR_UNKNOWN : SERD_SUCCESS;
+  }
+
+  static std::size_t on_read(void* out, std::size_t /*size*/, std::size_t /*count*/, void* handle) {
+    Feed& feed = static_cast<Parser*>(handle)->feed_;
+    if (!feed.has_byte()) return fetch(*static_cast<char*>(out), handle);
+    *static_cast<char*>(out) = feed.take();
+    return 1;
+  }
+
+  [[gnu::noinline]] static std::size_t fetch(char& byte, void* handle) {
+    bool fetched = false;
+    guarded(handle, [&](Parser& parser) { fetched = parser.feed_.fetch(byte); });
+    return fetched ? 1 : 0;
+  }
+
+  static SerdStatus on_error(void* handle, const SerdError* error) {
+    return guarded(handle, [&](Parser& parser) {
+      std::array<char, 200> cause{};
+      std::vsnprintf(cause.data(), cause.size(), error->fmt, *error->args);
+      throw parser.feed_.mistake(tidied(cause.data()), hint_for(parser.document_));
+    });
+  }
+
+  static SerdStatus on_base(void* handle, const SerdNode* iri) {
+    return guarded(handle,
+                   [&](Parser& parser) { parser.declared_.base = parser.iri(*iri, parser.scratch_[0]); });
+  }
+
+  static SerdStatus on_prefix(void* handle, const SerdNode* name, const SerdNode* iri) {
+    return guarded(handle, [&](Parser& parser) {
+      parser.declared_.prefixes[std::string(text_of(*name))] = parser.iri(*iri, parser.scratch_[0]);
+    });
+  }
+
+  static SerdStatus on_statement(void* handle, SerdStatementFlags flags, const SerdNode* graph,
+                                 const SerdNode* subject, const SerdNode* predicate, const SerdNode* object,
+                                 const SerdNode* datatype, const SerdNode* language) {
+    return guarded(handle, [&](Parser& parser) {
+      parser.check_syntax_allows(flags, graph);
+      auto& scratch = parser.scratch_;
+      Quad quad{parser.resource(*subject, scratch[0]), parser.resource(*predicate, scratch[1]),
+                object->type == SERD_LITERAL ? parser.literal(*object, datatype, language, scratch[2])
+                                             : parser.resource(*object, scratch[2])};
+      if (is_present(graph)) quad.graph = parser.resource(*graph, scratch[3]);
+      parser.sink_(quad);
+    });
+  }
+
+  void check_syntax_allows(SerdStatementFlags flags, const SerdNode* graph) const {
+    if (flags != 0 && serd_syntax(document_.syntax) == SERD_NQUADS) {
+      throw feed_.mistake("this syntax has no brackets", hint_for(document_));
+    }
+    if (is_present(graph) && (document_.syntax == Syntax::kNTriples || document_.syntax == Syntax::kTurtle)) {
+      throw feed_.mistake("this syntax has no named graphs",
+                          "name a TriG file .trig, and an N-Quads file .nq");
+    }
+  }
+
+  [[nodiscard]] std::string_view checked_text(const SerdNode& node) const {
+    if (node.n_chars != node.n_bytes && !is_unicode(text_of(node))) {
+      throw feed_.mistake("invalid UTF-8, or an escape that is no Unicode character");
+    }
+    return text_of(node);
+  }
+
+  std::string_view iri(const SerdNode& node, std::string& scratch) const {
+    const std::string_view text = checked_text(node);
+    if (node.type == SERD_CURIE) return expand(text, scratch);
+    return model::has_scheme(text) ? text : scratch = model::resolve_iri(declared_.base, text);
+  }
+
+  std::string_view expand(std::string_view name, std::string& scratch) const {
+    const std::size_t colon = name.find(':');
+    if (colon == std::string_view::npos) {
+      throw feed_.mistake(fmt::format("'{}' is neither an IRI nor a prefixed name", model::printable(name)),
+                          hint_for(document_), name);
+    }
+    const auto known = declared_.prefixes.find(name.substr(0, colon));
+    if (known == declared_.prefixes.end()) {
+      const std::string prefix = model::printable(name.substr(0, colon + 1));
+      throw feed_.mistake(fmt::format("the prefix '{}' is not declared", prefix),
+                          fmt::format("Turtle and TriG declare it with PREFIX {} <...>", prefix), name);
+    }
+    return scratch.assign(known->second).append(name.substr(colon + 1));
+  }
+
+  TermView resource(const SerdNode& node, std::string& scratch) const {
+    if (node.type == SERD_BLANK) return {TermType::kBlank, checked_text(node)};
+    return {TermType::kIri, iri(node, scratch)};
+  }
+
+  TermView literal(const SerdNode& node, const SerdNode* datatype, const SerdNode* language,
+                   std::string& scratch) const {
+    TermView term{TermType::kLiteral, checked_text(node)};
+    if (is_present(language)) {
+      term.language = text_of(*language);
+    } else if (is_present(datatype)) {
+      term.datatype = iri(*datatype, scratch);
+      if (term.datatype == model::xsd::kString) term.datatype = {};
+    } else if (feed_.last_consumed() == '.' && serd_syntax(document_.syntax) != SERD_NQUADS) {
+      // In `:s :p 1.` Serd forgets the datatype. After a real string it would stand at the quote.
+      term.datatype = model::xsd::kInteger;
+    }
+    return term;
+  }
+
+  Feed feed_;
+  const Document& document_;
+  const QuadSink& sink_;
+  Declarations& declared_;
+  std::array<std::string, 4> scratch_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+void parse_with_serd(model::ByteReader& bytes, const Document& document, ParseState& state,
+                     const QuadSink& sink) {
+  Parser(bytes, document, state, [&](const Quad& quad) {
+    state.has_quads = true;
+    sink(quad);
+  }).run();
+}
+
+void read_piece(std::string_view text, Syntax syntax, Declarations& declarations, const QuadSink& sink) {
+  TextReader bytes(text);
+  Parser(bytes, {.syntax = syntax}, declarations, sink).run();
+}
+
+}  // namespace semcep::rdf
