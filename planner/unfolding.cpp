@@ -13,6 +13,14 @@ namespace {
 using namespace unfolding;
 using patterns::Condition;
 
+// How many triples a fact may have. Short ones are found quickly, and mostly do.
+constexpr std::size_t kShortFacts = 2;
+constexpr std::size_t kLongFacts = 10;
+
+struct OpenRecursion : Obstacle {
+  using Obstacle::Obstacle;
+};
+
 constexpr const char* kAllNodes = "a path that may be empty has no end that a triple binds";
 
 // Lends the unfolding's slots those of the statement.
@@ -90,7 +98,7 @@ void project(Conjunction& conjunction, const sparql::Slots& outputs, const sparq
 
 std::vector<Condition> alternatives_of(const Condition& condition, const patterns::Stream& stream,
                                        sparql::Variables& variables, const std::vector<sparql::Rule>& rules,
-                                       model::TermTable& terms) {
+                                       model::TermTable& terms, std::size_t most_triples) {
   Context context(stream, terms);
   const Pattern block = sparql::make_filter(condition.body, condition.filters);
   PathRules paths;
@@ -101,7 +109,7 @@ std::vector<Condition> alternatives_of(const Condition& condition, const pattern
   RuleIndex index(context.type);
   for (const sparql::Rule& rule : rules) index.add(rule);
   for (const sparql::Rule& rule : paths.rules()) index.add(rule);
-  const EventFacts facts(stream, goals, index, context);
+  const EventFacts facts(stream, goals, index, most_triples, context);
   const Containment containment(index, context);
   Rewriter rewriter(block, condition.outputs, facts, paths, containment, context);
 
@@ -116,7 +124,10 @@ std::vector<Condition> alternatives_of(const Condition& condition, const pattern
   std::vector<Alternative> assembled =
       assemble(containment.minimized(std::move(found)), condition.outputs.size(), context);
   for (const Alternative& alternative : assembled) {
-    if (context.mentions_new(sparql::make_filter(alternative.body, alternative.filters)))
+    const Pattern whole = sparql::make_filter(alternative.body, alternative.filters);
+    if (const std::optional<std::string> axiom = facts.open_recursion_in(whole))
+      throw OpenRecursion(fmt::format("recursion runs through the event's triples, by {}", *axiom));
+    if (context.mentions_new(whole))
       throw Obstacle("an expression computes with one of the event's own nodes");
   }
   std::vector<Condition> alternatives;
@@ -129,11 +140,17 @@ std::vector<Condition> alternatives_of(const Condition& condition, const pattern
 
 Unfolding unfold(const Condition& condition, const patterns::Stream& stream, sparql::Variables& variables,
                  const std::vector<sparql::Rule>& rules, model::TermTable& terms) {
-  try {
-    return {.alternatives = alternatives_of(condition, stream, variables, rules, terms)};
-  } catch (const Obstacle& obstacle) {
-    return {.obstacle = obstacle.what()};
+  std::string reason;
+  for (const std::size_t most_triples : {kShortFacts, kLongFacts}) {
+    try {
+      return {.alternatives = alternatives_of(condition, stream, variables, rules, terms, most_triples)};
+    } catch (const OpenRecursion& recursion) {
+      reason = recursion.what();
+    } catch (const Obstacle& obstacle) {
+      return {.obstacle = reason.empty() ? obstacle.what() : reason};
+    }
   }
+  return {.obstacle = reason};
 }
 
 }  // namespace semcep::planner

@@ -56,12 +56,7 @@ bool settle_lookups(Conjunction& conjunction, const Context& context) {
 
 // Whether they equate one slot with two constants.
 bool clash(const Expression& left, const Expression& right) {
-  const auto fixes = [](const Expression& filter) {
-    return is_call(filter, sparql::Function::kSameTerm) &&
-           filter.arguments[0].op == Expression::Op::kVariable &&
-           filter.arguments[1].op == Expression::Op::kConstant;
-  };
-  return fixes(left) && fixes(right) && left.arguments[0].slot == right.arguments[0].slot &&
+  return fixes_slot(left) && fixes_slot(right) && left.arguments[0].slot == right.arguments[0].slot &&
          left.arguments[1].constant != right.arguments[1].constant;
 }
 

@@ -110,6 +110,12 @@ bool Containment::covers(const Conjunction& general, const Closed& special) cons
   if (!general.sealed.empty() || !general.computed.empty() || !other.computed.empty() ||
       !std::ranges::includes(other.required, general.required))
     return false;
+  // A quick refusal, for the many facts that differ in the class that an attribute names.
+  const auto is_unmet = [&](const Expression& filter) {
+    return fixes_slot(filter) && filter.arguments[0].slot < general.first_own &&
+           !contains(other.filters, filter, context_);
+  };
+  if (std::ranges::any_of(general.filters, is_unmet)) return false;
   context_.spend();
   Embedding embedding(special, general.first_own, context_);
   const auto agree = [&](const auto& from, const auto& to) {

@@ -7,9 +7,6 @@
 namespace semcep::planner::unfolding {
 namespace {
 
-// A recursion that does not close gives ever longer conjunctions.
-constexpr std::size_t kMostTriples = 10;
-
 // A filter of a rule, in the terms of a match of its body.
 Expression in_terms_of(Expression filter, const Conjunction& conjunction) {
   substitute(filter, [&](Slot slot) { return conjunction.terms.at(slot); });
@@ -19,8 +16,9 @@ Expression in_terms_of(Expression filter, const Conjunction& conjunction) {
 }  // namespace
 
 EventFacts::EventFacts(const patterns::Stream& stream, const std::vector<TriplePattern>& goals,
-                       const RuleIndex& rules, Context& context)
+                       const RuleIndex& rules, std::size_t most_triples, Context& context)
     : rules_(rules),
+      most_triples_(most_triples),
       context_(context),
       containment_(rules, context),
       role_{.constant = context.terms.iri(patterns::kRole)},
@@ -58,7 +56,7 @@ void EventFacts::add_mapped(TriplePattern triple) {
   }
   condition.uses_event = true;
   add(roles_, {triple.subject, role_, subject_role_}, condition);
-  if (const Fact* fact = add(entailed_, triple, condition)) waiting_.push_back(*fact);
+  add(entailed_, triple, condition);
 }
 
 void EventFacts::fire(const RuleIndex::Use& use, const Fact& fact) {
@@ -79,29 +77,78 @@ void EventFacts::fire(const RuleIndex::Use& use, const Fact& fact) {
     const TriplePattern head = instantiate(rule.head, body, context_);
     for (const Expression& filter : rule.filters) body.filters.push_back(in_terms_of(filter, body));
     if (!head.path) body.filters.push_back(not_literal(head.subject));
-    const Fact* derived = add(entailed_, head, std::move(body));
-    if (derived == nullptr) continue;
-    if (derived->condition.conjunction.triples.size() > kMostTriples) {
-      throw Obstacle(fmt::format("recursion runs through the event's triples, by {}",
-                                 rule.axiom.empty() ? "a path" : rule.axiom));
-    }
-    waiting_.push_back(*derived);
+    derive(head, std::move(body), rule.axiom.empty() ? "a path" : rule.axiom);
   }
 }
 
-const EventFacts::Fact* EventFacts::add(Facts& facts, const TriplePattern& triple, Conjunction condition) {
-  condition.terms = {{0, triple.subject}, {1, triple.predicate}, {2, triple.object}};
-  if (!settle(condition, context_)) return nullptr;
-  Fact fact{triple, containment_.close(std::move(condition))};
-  const auto covers = [this](const Fact& general, const Fact& special) {
-    return may_match(general.triple, special.triple) &&
-           containment_.covers(general.condition.conjunction, special.condition);
+void EventFacts::derive(const TriplePattern& head, Conjunction body, const std::string& axiom) {
+  std::optional<Fact> fact = new_fact(entailed_, head, std::move(body));
+  if (!fact) return;
+  const std::vector<TriplePattern>& triples = fact->condition.conjunction.triples;
+  if (const StandIn* used = stand_in_among(triples)) {
+    cut_short(head, std::string(used->axiom));
+  } else if (triples.size() > most_triples_) {
+    cut_short(head, axiom);
+  } else {
+    add(entailed_, std::move(fact));
+  }
+}
+
+// The stand-in is a path, since it may start at a literal. Its ends are the variables of the head.
+void EventFacts::cut_short(TriplePattern head, const std::string& axiom) {
+  const Node name{.constant = context_.terms.blank(fmt::format("stand in {}", stand_ins_.size()))};
+  const auto generalize = [&](Node& end, Slot number) {
+    if (!end.is_variable() || context_.is_attribute(end)) return name;
+    return end = {.slot = context_.columns() + number};
   };
+  const TriplePattern triple{.subject = generalize(head.subject, 0),
+                             .object = generalize(head.object, 1),
+                             .path = std::make_shared<sparql::Path>(sparql::Path{.iri = name.constant})};
+  if (std::ranges::any_of(stand_ins_, [&](const StandIn& old) { return same(old.shape, head); })) return;
+  stand_ins_.push_back({head, triple, axiom});
+  add(entailed_, head, {.triples = {triple}, .first_own = context_.columns(), .uses_event = true});
+}
+
+const EventFacts::StandIn* EventFacts::stand_in_among(const std::vector<TriplePattern>& triples) const {
+  const auto found = std::ranges::find_if(stand_ins_, [&](const StandIn& stand_in) {
+    return std::ranges::count(triples, stand_in.triple.path, &TriplePattern::path) > 0;
+  });
+  return found == stand_ins_.end() ? nullptr : &*found;
+}
+
+std::optional<std::string> EventFacts::open_recursion_in(Pattern pattern) const {
+  std::optional<std::string> axiom;
+  sparql::walk(pattern, {.pattern = [&](const Pattern& part) {
+                 if (const StandIn* used = stand_in_among(part.triples)) axiom = used->axiom;
+               }});
+  return axiom;
+}
+
+std::optional<EventFacts::Fact> EventFacts::new_fact(const Facts& facts, const TriplePattern& triple,
+                                                     Conjunction condition) const {
+  condition.terms = {{0, triple.subject}, {1, triple.predicate}, {2, triple.object}};
+  if (!settle(condition, context_)) return std::nullopt;
+  Fact fact{triple, containment_.close(std::move(condition))};
   if (std::ranges::any_of(fact.condition.implied, [&](const auto& known) { return same(known, triple); }) ||
       std::ranges::any_of(facts, [&](const Fact& old) { return covers(old, fact); }))
-    return nullptr;
-  facts.remove_if([&](const Fact& old) { return covers(fact, old); });
-  return &facts.emplace_back(std::move(fact));
+    return std::nullopt;
+  return fact;
+}
+
+bool EventFacts::covers(const Fact& general, const Fact& special) const {
+  return may_match(general.triple, special.triple) &&
+         containment_.covers(general.condition.conjunction, special.condition);
+}
+
+void EventFacts::add(Facts& facts, std::optional<Fact> fact) {
+  if (!fact) return;
+  facts.remove_if([&](const Fact& old) { return covers(*fact, old); });
+  if (&facts == &entailed_) waiting_.push_back(*fact);
+  facts.push_back(std::move(*fact));
+}
+
+void EventFacts::add(Facts& facts, const TriplePattern& triple, Conjunction condition) {
+  add(facts, new_fact(facts, triple, std::move(condition)));
 }
 
 void EventFacts::match(const Conjunction& conjunction, const TriplePattern& triple, const Fact& fact,

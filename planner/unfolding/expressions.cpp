@@ -99,6 +99,11 @@ bool is_truth(const Expression& expression, bool value) {
   return expression.op == Op::kConstant && expression.constant == model::Value::boolean(value);
 }
 
+bool fixes_slot(const Expression& filter) {
+  return is_call(filter, Function::kSameTerm) && filter.arguments[0].op == Op::kVariable &&
+         filter.arguments[1].op == Op::kConstant;
+}
+
 bool is_boolean(const Expression& expression) {
   using enum Function;
   return is_definite(expression) ||
@@ -117,6 +122,8 @@ bool needs(const Expression& expression, Slot slot) {
   const auto does = [slot](const Expression& argument) { return needs(argument, slot); };
   if (is_call_among(expression, {Function::kAnd, Function::kOr}))
     return std::ranges::all_of(expression.arguments, does);
+  if (is_call_among(expression, {Function::kIn, Function::kNotIn}))
+    return expression.arguments.size() > 1 && does(expression.arguments.front());
   return is_strict(expression) && std::ranges::any_of(expression.arguments, does);
 }
 

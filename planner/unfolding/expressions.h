@@ -32,6 +32,8 @@ Expression definite(Expression filter);
 
 bool is_call(const Expression& expression, sparql::Function function);
 bool is_truth(const Expression& expression, bool value);
+// Whether it is `sameTerm(?slot, constant)`.
+bool fixes_slot(const Expression& filter);
 // Whether it gives nothing but booleans and errors.
 bool is_boolean(const Expression& expression);
 // Whether an error in any argument is an error of the call.

@@ -1,1 +1,1 @@
-semcep_tests(unfolding semcep_planner)
+semcep_tests(unfolding semcep_planner semcep_kb)

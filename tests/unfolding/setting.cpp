@@ -22,9 +22,7 @@ Setting::Setting(const std::string& mapping, const std::vector<std::string>& rul
   using enum model::AttributeType;
   prologue.prefixes.emplace("is", "urn:semcep:");
   stream.schema = {"e", {{"place", kIri}, {"kind", kIri}, {"value", kInteger}, {"name", kString}}};
-  sparql::Variables nodes = attribute_variables(stream.schema);
-  nodes.insert(nodes.end(), {{"e"}, {"b"}, {"c"}});
-  stream.mapping = {parse(mapping, nodes).body.triples, nodes.size()};
+  map(mapping);
 
   for (const std::string& text : rule_texts) {
     sparql::Variables names;
@@ -33,6 +31,12 @@ Setting::Setting(const std::string& mapping, const std::vector<std::string>& rul
     rules.push_back({parse(text.substr(0, arrow), names).body.triples.front(), body.body.triples,
                      body.filters, names.size(), text});
   }
+}
+
+void Setting::map(const std::string& mapping) {
+  sparql::Variables nodes = attribute_variables(stream.schema);
+  nodes.insert(nodes.end(), {{"e"}, {"b"}, {"c"}});
+  stream.mapping = {parse(mapping, nodes).body.triples, nodes.size()};
 }
 
 sparql::Block Setting::parse(const std::string& text, sparql::Variables& names) {

@@ -18,6 +18,8 @@ class Setting : public World {
   // Each rule is written `head <- body`.
   explicit Setting(const std::string& mapping, const std::vector<std::string>& rule_texts = {});
 
+  void map(const std::string& mapping);
+
   // In the block, `is:role` is the predicate whose objects are `is:event-node` and `is:subject`.
   patterns::Condition condition(const std::string& block, const std::vector<std::string>& outputs = {});
   planner::Unfolding unfold(const patterns::Condition& condition);

@@ -48,6 +48,18 @@ TEST_CASE("cycles that add nothing unfold") {
         "{ } if sameTerm(e.place, :Europe) OR { e.place :in :Europe . }");
 }
 
+TEST_CASE("a recursion that does not close is harmless where the block does not need it") {
+  Setting setting("?e a :Observation ; :by e.place", {"?y a :Sensor <- ?x a :Observation ; :by ?y",
+                                                      "?x a :Observation <- ?y a :Sensor . ?x :by ?y"});
+  CHECK(setting.unfolded(kEvent + "?e a :Observation ; :by [ a :Sensor, :Outdoor ]") ==
+        "{ e.place a :Outdoor . }");
+}
+
+TEST_CASE("long derivations unfold") {
+  Setting setting("?e :p e.place", {"?x a :A <- ?x :p ?a . ?a :q ?b . ?b :r ?c . ?c a :B"});
+  CHECK(setting.unfolded(kEvent + "?e a :A") == "{ e.place :q ?1 . ?1 :r ?2 . ?2 a :B . }");
+}
+
 TEST_CASE("paths unfold") {
   Setting setting(kReading);
   CHECK(setting.unfolded(kEvent + "?e :takenIn/:in* :Europe") == "{ e.place :in* :Europe . }");
