@@ -1,0 +1,1 @@
+semcep_tests(entailment semcep_kb)
