@@ -131,6 +131,7 @@ std::vector<Condition> alternatives_of(const Condition& condition, const pattern
       throw Obstacle("an expression computes with one of the event's own nodes");
   }
   std::vector<Condition> alternatives;
+  alternatives.reserve(assembled.size());
   for (Alternative& alternative : assembled)
     alternatives.push_back(slotting.condition_of(std::move(alternative)));
   return alternatives;

@@ -178,6 +178,7 @@ class Assembler {
 
   Alternative united() {
     std::vector<Filters> lists;
+    lists.reserve(shapes_.size());
     for (Shape& shape : shapes_) lists.push_back(column_filters_of(shape));
     Alternative result{.body = {.op = Pattern::Op::kUnion}, .filters = take_common(lists)};
     if (shapes_.size() == 1 && !widens_key(shapes_.front().lookup)) {
