@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "model/diagnostic.h"
+#include "model/packed_graph.h"
 #include "tests/support/files.h"
 
 namespace semcep::tests {
@@ -21,6 +22,39 @@ void add_events(const model::EventBatch& batch, const model::TermTable& terms, O
       event += (&column == batch.columns.data() ? "" : "|") +
                (column[row].is_bound() ? terms.lexical_form(column[row]) : "~");
     }
+    outcome.lines.push_back(batch.lines[row]);
+  }
+}
+
+std::string spelled_graph(std::string_view packed_shape, std::string_view packed_terms) {
+  const model::GraphShape shape = model::unpack_shape(packed_shape);
+  model::VaryingTerms texts(packed_terms);
+  std::vector<std::string> nodes;
+  int blanks = 0;
+  for (auto [term, varies] : shape.nodes) {
+    if (varies) term.text = texts.next();
+    std::string& node = nodes.emplace_back();
+    if (term.type == model::TermType::kBlank) {
+      node = "_:" + std::to_string(texts.event_number()) + "." + std::to_string(++blanks);
+    } else if (term.text.starts_with("http://e/")) {
+      node = ":" + std::string(term.text.substr(9));
+    } else if (term.datatype.ends_with("#integer")) {
+      node = term.text;
+    } else {
+      model::append_ntriples(node, term);
+    }
+  }
+  std::string graph = nodes.front() + " { ";
+  for (const auto [subject, predicate, object] : shape.triples)
+    graph += nodes[subject] + " " + nodes[predicate] + " " + nodes[object] + " . ";
+  return graph + "}";
+}
+
+void add_graphs(const model::EventBatch& batch, const model::TermTable& terms, Outcome& outcome) {
+  for (std::size_t row = 0; row < batch.size(); ++row) {
+    outcome.events.push_back(terms.lexical_form(batch.columns[0][row]) + " " +
+                             spelled_graph(terms.text(batch.columns[model::kShapeColumn][row]),
+                                           terms.text(batch.columns[model::kVaryingTermsColumn][row])));
     outcome.lines.push_back(batch.lines[row]);
   }
 }
@@ -47,6 +81,8 @@ model::Schema ticks() {
                     {"volume", AttributeType::kInteger}});
 }
 
+model::Schema graphs() { return {"graphs", {{"time", AttributeType::kTimestamp}, {"shape"}, {"terms"}}, 0}; }
+
 Outcome read_all(const model::Schema& schema, connectors::SourceOptions options, bool reclaim) {
   Outcome outcome;
   options.on_reject = [&](const model::Reject& reject) {
@@ -56,11 +92,12 @@ Outcome read_all(const model::Schema& schema, connectors::SourceOptions options,
   options.notify = [&](const std::string& note) { outcome.notes += note + "\n"; };
   model::TermTable terms;
   try {
-    const auto source = connectors::open_source(schema, options, terms);
+    const bool is_rdf = schema.name == graphs().name;
+    const auto source = is_rdf ? connectors::open_rdf_source(schema, "http://e/", "http://e/at", options, terms) : connectors::open_source(schema, options, terms);
     for (model::EventBatch batch; source->read(batch); outcome.clock = batch.clock) {
       if (!is_in_order(batch, outcome.clock)) FAIL("time goes back");
       if (batch.size() > options.batch_size) FAIL("the batch is too large");
-      add_events(batch, terms, outcome);
+      is_rdf ? add_graphs(batch, terms, outcome) : add_events(batch, terms, outcome);
       if (!reclaim) continue;
       model::LiveTerms live;
       source->mark(live);
