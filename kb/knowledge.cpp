@@ -148,6 +148,8 @@ const sparql::Dataset& Knowledge::dataset() const {
   return ontology() == nullptr ? *state_->dataset : state_->reasoner.dataset();
 }
 
+const sparql::Dataset& Knowledge::asserted() const { return *state_->dataset; }
+
 std::unique_ptr<sparql::Dataset> Knowledge::with_event(const model::Table& triples) {
   return state_->reasoner.with_event(triples);
 }

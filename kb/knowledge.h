@@ -71,6 +71,9 @@ class Knowledge {
   // Valid until the next `refresh`.
   [[nodiscard]] const sparql::Dataset& dataset() const;
 
+  // As `dataset`, without the ontology and what is entailed.
+  [[nodiscard]] const sparql::Dataset& asserted() const;
+
   // As `dataset`, but the default graph also has `triples` (three columns, all bound) and what is entailed
   // with them. Nothing of it shows in any other dataset. It is valid until the next
   // `refresh` or TermTable::reclaim. What it remembers between events needs no marking.

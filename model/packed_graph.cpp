@@ -10,19 +10,19 @@ namespace {
 
 constexpr std::uint32_t kFewNodes = 32;
 
-// Seven bits to a byte, the low ones first.
+// Six bits to a byte, the low ones first, so that the strings are UTF-8 like all others.
 void put_number(std::string& out, std::uint64_t number) {
-  for (; number >= 0x80; number >>= 7) out.push_back(static_cast<char>(number | 0x80));
+  for (; number >= 0x40; number >>= 6) out.push_back(static_cast<char>(number % 0x40 + 0x40));
   out.push_back(static_cast<char>(number));
 }
 
 std::uint64_t take_number(std::string_view& packed) {
   std::uint64_t number = 0;
-  for (int shift = 0;; shift += 7) {
+  for (int shift = 0;; shift += 6) {
     const auto byte = static_cast<unsigned char>(packed.front());
     packed.remove_prefix(1);
-    number |= std::uint64_t{byte & 0x7FU} << shift;
-    if (byte < 0x80) return number;
+    number |= std::uint64_t{byte & 0x3FU} << shift;
+    if (byte < 0x40) return number;
   }
 }
 

@@ -96,7 +96,8 @@ const Statement* StatementReader::take(std::string_view& text, bool last) {
   if (length == 0) {
     length = is_line_based() ? end_of_line(text) : trig_statement_length(text);
     if (length == kNone && !last) return nullptr;
-    read_with_serd(text.substr(0, length));
+    // With a line end, Serd does not take the end of the statement for that of the file.
+    read_with_serd(std::string(text.substr(0, length)) + (length == kNone ? "" : "\n"));
   }
   statement_.text = text.substr(0, length);
   text.remove_prefix(statement_.text.size());
@@ -136,7 +137,8 @@ void StatementReader::read_with_serd(std::string_view text) {
     return;
   }
   statement_.quads.clear();
-  statement_.mistake->line += line_ - 1;
+  const std::uint64_t lines = 1 + std::ranges::count(model::trimmed(text), '\n');
+  statement_.mistake->line = line_ + std::min(statement_.mistake->line, lines) - 1;
 }
 
 std::optional<Mistake> StatementReader::try_serd(std::string_view text, Syntax syntax) {

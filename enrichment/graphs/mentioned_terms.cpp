@@ -60,7 +60,7 @@ void MentionedTerms::ask_in_place(std::size_t place, Terms& open) {
   if (keys.empty()) return;
   Table found;
   try {
-    found = knowledge_.dataset().default_graph().join({&kAnyTriple, 1}, keys);
+    found = knowledge_.asserted().default_graph().join({&kAnyTriple, 1}, keys);
   } catch (const kb::TooManyRows&) {
     found = std::move(keys);
   }
@@ -71,13 +71,14 @@ void MentionedTerms::ask_in_place(std::size_t place, Terms& open) {
 }
 
 bool MentionedTerms::reading_all_pays() {
-  if (!triple_count_) triple_count_ = knowledge_.dataset().default_graph().estimate(kAnyTriple, false, false);
+  if (!triple_count_)
+    triple_count_ = knowledge_.asserted().default_graph().estimate(kAnyTriple, false, false);
   return *triple_count_ <=
          std::min(kMostTriplesToRead, kTriplesReadForOneQuestion * static_cast<double>(asked_));
 }
 
 void MentionedTerms::read_all() {
-  const Table triples = knowledge_.dataset().default_graph().join({&kAnyTriple, 1}, Table(3, 1));
+  const Table triples = knowledge_.asserted().default_graph().join({&kAnyTriple, 1}, Table(3, 1));
   for (const Value term : triples.cells()) in_knowledge_.insert(Filler(term, terms_).fingerprint);
   has_all_ = true;
   absent_ = Terms();

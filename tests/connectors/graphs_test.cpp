@@ -4,6 +4,7 @@
 
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include "model/byte_reader.h"
@@ -21,7 +22,8 @@ const std::string kPrologue = "PREFIX : <http://e/>\nPREFIX xsd: <http://www.w3.
 std::string second(int count) { return model::format_time(count * model::kSecond); }
 
 std::string at(const std::string& name, int count) {
-  return fmt::format("{} <http://e/at> \"{}\"^^<http://www.w3.org/2001/XMLSchema#dateTime> .\n", name, second(count));
+  return fmt::format("{} <http://e/at> \"{}\"^^<http://www.w3.org/2001/XMLSchema#dateTime> .\n", name,
+                     second(count));
 }
 
 Outcome read_trig(const std::string& text, const SourceOptions& options = {}) {
@@ -29,8 +31,9 @@ Outcome read_trig(const std::string& text, const SourceOptions& options = {}) {
 }
 
 TEST_CASE("a graph takes the time just before or after it, and its name may come again") {
-  const Outcome outcome = read_trig(at(":g", 1) + ":g { :s :p 1 }\n" + "GRAPH :g { :s :p 2 }\n" + at(":g", 2) +
-                                    "{ " + at("<h>", 3) + "}\n<h> { :s a :C ; :p 'x'@EN , \"x\"@en }");
+  const Outcome outcome =
+      read_trig(at(":g", 1) + ":g { :s :p 1 }\n" + "GRAPH :g { :s :p 2 }\n" + at(":g", 2) + "{ " +
+                at("<h>", 3) + "}\n<h> { :s a :C ; :p 'x'@EN , \"x\"@en }");
   CHECK(outcome.events == Lines{second(1) + " :g { :s :p 1 . }", second(2) + " :g { :s :p 2 . }",
                                 second(3) + " :h { :s <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> :C . "
                                             ":s :p \"x\"@en . :s :p \"x\"@en . }"});
@@ -41,7 +44,8 @@ TEST_CASE("a graph takes the time just before or after it, and its name may come
 TEST_CASE("N-Quads is told by its content") {
   const std::string text = at("_:b1", 1) + "_:b1 <http://e/p> _:b2 _:b1 .\n_:b2 <http://e/p> \"é\" _:b1 .\n" +
                            "_:b2 <http://e/p> <http://e/o> <http://e/g> .\n" + at("<http://e/g>", 2);
-  const Lines expected{second(1) + " _:0.1 { _:0.1 :p _:0.2 . _:0.2 :p \"é\" . }", second(2) + " :g { _:1.1 :p :o . }"};
+  const Lines expected{second(1) + " _:0.1 { _:0.1 :p _:0.2 . _:0.2 :p \"é\" . }",
+                       second(2) + " :g { _:1.1 :p :o . }"};
   CHECK(read_pipe(text, graphs()).events == expected);
   CHECK(read_file(text, graphs(), {.chunk_size = 1}).events == expected);
 }
@@ -53,16 +57,19 @@ TEST_CASE("times may have zones, and be stamps or plain strings") {
 }
 
 TEST_CASE("a time alone is a heartbeat, and other default triples are passed over") {
-  const Outcome outcome = read_trig(at(":g", 1) + ":g :by :x, :y .\n:g { :s :p 1 }\n" + at(":tick", 9) + ":tick {}");
+  const Outcome outcome =
+      read_trig(at(":g", 1) + ":g :by :x, :y .\n:g { :s :p 1 }\n" + at(":tick", 9) + ":tick {}");
   CHECK(outcome.events.size() == 1);
   CHECK(outcome.clock == 9 * model::kSecond);
-  CHECK(outcome.notes == "ticks.csv:4: note: passed over 2 triples of the default graph, starting here: :g :by :x, :y .\n");
+  CHECK(outcome.notes ==
+        "ticks.csv:4: note: passed over 2 triples of the default graph, starting here: :g :by :x, :y .\n");
 }
 
 TEST_CASE("a bad event is rejected with its line, and spoils no other") {
   const auto [bad, reject] = GENERATE(table<std::string, std::string>({
       {":x { :s :p 0 }", "5: the graph <http://e/x> has no time"},
-      {":x :at 'noon' .\n:x { :s :p 0 }", "5: the time of <http://e/x> is \"noon\", which is no xsd:dateTime"},
+      {":x :at 'noon' .\n:x { :s :p 0 }",
+       "5: the time of <http://e/x> is \"noon\", which is no xsd:dateTime"},
       {":x { :s :p 0 }\n:x :at :noon .", "5: the time of <http://e/x> is <http://e/noon>"},
       {":x :at '9999-01-01T00:00:00Z'^^xsd:dateTime .", "from 1678 to 2261"},
       {":x {\n :s no:p 0 }", "6: the prefix 'no:' is not declared"},
@@ -94,7 +101,8 @@ TEST_CASE("a file that is cut short, endless or no RDF is an error") {
 TEST_CASE("a late graph is a reject unless the delay covers it") {
   const std::string text = kPrologue + at(":a", 5) + ":a { :s :p 1 }\n" + at(":b", 3) + ":b { :s :p 2 }\n";
   CHECK_THAT(read_pipe(text, graphs()).error, Contains(":5: the event at") && Contains("--max-delay 2s"));
-  CHECK(read_pipe(text, graphs(), {.max_delay = 2 * model::kSecond}).lines == std::vector<std::uint64_t>{5, 3});
+  CHECK(read_pipe(text, graphs(), {.max_delay = 2 * model::kSecond}).lines ==
+        std::vector<std::uint64_t>{5, 3});
 }
 
 TEST_CASE("graphs of any size survive sorting, spilling and reclaiming, and files share no blank node") {
@@ -118,10 +126,11 @@ TEST_CASE("graphs of any size survive sorting, spilling and reclaiming, and file
   const ScratchFolder folder;
   folder.write("0.trig", texts[0]);
   folder.write("1.trig", texts[1]);
-  const Outcome outcome = read_all(graphs(), {.locations = {folder.path("*.trig")},
-                                              .batch_size = GENERATE(1U, 50U),
-                                              .chunk_size = 100,
-                                              .sort_memory = GENERATE(20'000U, 1U << 24)},
+  const Outcome outcome = read_all(graphs(),
+                                   {.locations = {folder.path("*.trig")},
+                                    .batch_size = GENERATE(1U, 50U),
+                                    .chunk_size = 100,
+                                    .sort_memory = GENERATE(20'000U, 1U << 24)},
                                    true);
   CHECK(outcome.error == "");
   CHECK(outcome.events == expected);
@@ -140,10 +149,15 @@ TEST_CASE("a pipe's event comes before anything more is written") {
   REQUIRE(pipe(ends.data()) == 0);
   REQUIRE(write(ends[1], text.data(), text.size()) == std::ssize(text));
   std::atomic<bool> stop = false;
+  const auto stop_if_drained = [&] {
+    pollfd input{.fd = ends[0], .events = POLLIN};
+    stop = poll(&input, 1, 0) == 0;
+  };
   model::TermTable terms;
   const auto source = connectors::open_rdf_source(
       graphs(), "", "http://e/at",
-      {.locations = {"/dev/fd/" + std::to_string(ends[0])}, .before_waiting = [&] { stop = true; }, .stop = &stop}, terms);
+      {.locations = {"/dev/fd/" + std::to_string(ends[0])}, .before_waiting = stop_if_drained, .stop = &stop},
+      terms);
   model::EventBatch batch;
   REQUIRE(source->read(batch));
   CHECK(batch.size() == events);

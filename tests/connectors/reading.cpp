@@ -93,7 +93,9 @@ Outcome read_all(const model::Schema& schema, connectors::SourceOptions options,
   model::TermTable terms;
   try {
     const bool is_rdf = schema.name == graphs().name;
-    const auto source = is_rdf ? connectors::open_rdf_source(schema, "http://e/", "http://e/at", options, terms) : connectors::open_source(schema, options, terms);
+    const auto source = is_rdf
+                            ? connectors::open_rdf_source(schema, "http://e/", "http://e/at", options, terms)
+                            : connectors::open_source(schema, options, terms);
     for (model::EventBatch batch; source->read(batch); outcome.clock = batch.clock) {
       if (!is_in_order(batch, outcome.clock)) FAIL("time goes back");
       if (batch.size() > options.batch_size) FAIL("the batch is too large");

@@ -89,33 +89,41 @@ class Writer {
 
   std::string damaged(std::string text) {
     const std::size_t at = random_() % text.size();
-    return text.replace(at, random_() % 2, pick({"", ".", ":", "-", " ", "\"", "e", "_", ";", ",", "a", "1", "\n", "@", "]"}));
+    return text.replace(at, random_() % 2,
+                        pick({"", ".", ":", "-", " ", "\"", "e", "_", ";", ",", "a", "1", "\n", "@", "]"}));
   }
 
  private:
   bool chance(unsigned one_in) { return random_() % one_in == 0; }
-  std::string pick(std::initializer_list<const char*> texts) { return texts.begin()[random_() % texts.size()]; }
+  std::string pick(std::initializer_list<const char*> texts) {
+    return texts.begin()[random_() % texts.size()];
+  }
   std::string space() { return chance(40) ? " # a } \" .\n" : pick({" ", " ", "\n  ", "\t"}); }
 
   std::string resource() {
     if (chance(30)) return pick({"<rel>", ":a\\.b", ":é", ":a%20", "_:a.b"});
-    return pick({":a", ":a.b", ":1", ":", "p-1:x-y", ":a:b", "<http://e/a#b>", "_:b1", "_:B1", "_:x", "_:bb"});
+    return pick(
+        {":a", ":a.b", ":1", ":", "p-1:x-y", ":a:b", "<http://e/a#b>", "_:b1", "_:B1", "_:x", "_:bb"});
   }
-  std::string brackets(int depth) { return chance(4) ? "[]" : "[ " + properties(depth + 1) + pick({"]", " ]"}); }
+  std::string brackets(int depth) {
+    return chance(4) ? "[]" : "[ " + properties(depth + 1) + pick({"]", " ]"});
+  }
 
   std::string object(int depth) {
     if (depth < 3 && chance(6)) return brackets(depth);
     if (chance(30)) return pick({"(1 2)", "'''a } .\n'''", R"("a\"} . ")", ".5", "'x'"});
     if (chance(2)) return resource();
-    return pick({"1", "-1", "+1.50", "1e3", "2.5E-1", "true", "false", R"("")", R"("a } . #")", R"("x"@en-GB)",
-                 R"("1"^^:t)", R"("s"^^<http://www.w3.org/2001/XMLSchema#string>)"});
+    return pick({"1", "-1", "+1.50", "1e3", "2.5E-1", "true", "false", R"("")", R"("a } . #")",
+                 R"("x"@en-GB)", R"("1"^^:t)", R"("s"^^<http://www.w3.org/2001/XMLSchema#string>)"});
   }
 
   std::string properties(int depth) {
     std::string text = pick({"a", ":p", "<http://e/q>"}) + space() + object(depth);
     if (chance(4)) text += pick({", ", " ,"}) + object(depth);
-    if (chance(3)) text += pick({"; ", " ;\n"}) + properties(depth);
-    else if (chance(8)) text += " ;";
+    if (chance(3))
+      text += pick({"; ", " ;\n"}) + properties(depth);
+    else if (chance(8))
+      text += " ;";
     return text;
   }
 
@@ -153,15 +161,19 @@ TEST_CASE("the shortcut takes no damaged statement that Serd reads otherwise") {
     Transcript transcript;
     for (const Quad& quad : quads) transcript.add(quad);
     CAPTURE(text);
-    REQUIRE(transcript.text() ==
-            by_serd(std::string(syntax == Syntax::kTrig ? kPrologue : "") + text.substr(0, length) + "\n", syntax));
+    // In N-Quads, Serd wrongly refuses a dot straight after the label of a graph.
+    const std::string whole = syntax == Syntax::kTrig ? std::string(kPrologue) + text.substr(0, length)
+                                                      : text.substr(0, length - 1) + " .";
+    REQUIRE(transcript.text() == by_serd(whole + "\n", syntax));
   }
   CHECK(taken > 1000);
 }
 
 TEST_CASE("statements agree with Serd on the files of the W3C suites") {
-  const auto [suite, extension, syntax] = GENERATE(table<std::string, std::string, Syntax>(
-      {{"trig", ".trig", Syntax::kTrig}, {"turtle", ".ttl", Syntax::kTrig}, {"n-quads", ".nq", Syntax::kNQuads}}));
+  const auto [suite, extension, syntax] =
+      GENERATE(table<std::string, std::string, Syntax>({{"trig", ".trig", Syntax::kTrig},
+                                                        {"turtle", ".ttl", Syntax::kTrig},
+                                                        {"n-quads", ".nq", Syntax::kNQuads}}));
   const auto archive = tests::public_data("w3c/rdf11-" + suite + ".tar.gz");
   if (!archive) return;
   const tests::ScratchFolder scratch;
