@@ -1,1 +1,2 @@
 semcep_tests(entailment semcep_kb)
+semcep_script_test(classification classification_test.py)
