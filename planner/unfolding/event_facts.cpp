@@ -179,7 +179,16 @@ void EventFacts::match_knowledge(const Conjunction& conjunction, const TriplePat
 
 void EventFacts::match_event(const Conjunction& conjunction, const TriplePattern& triple,
                              Union& found) const {
-  for (const Fact& fact : is_role(triple) ? roles_ : entailed_) match(conjunction, triple, fact, found);
+  // The reasoner's unnamed classes and properties are no values of a variable.
+  const auto exposes = [this](const Node& wanted, const Node& name) {
+    return wanted.is_variable() && name.constant.kind() == model::Kind::kBlank && !context_.is_new(name);
+  };
+  for (const Fact& fact : is_role(triple) ? roles_ : entailed_) {
+    const bool is_class = fact.triple.predicate.constant == context_.type;
+    const bool is_hidden = is_class ? exposes(triple.object, fact.triple.object)
+                                    : exposes(triple.predicate, fact.triple.predicate);
+    if (!is_hidden) match(conjunction, triple, fact, found);
+  }
 }
 
 void EventFacts::match_new_node(const Conjunction& conjunction, const TriplePattern& triple,
