@@ -130,7 +130,7 @@ void Columns::append_objects(const patterns::Column& column) {
     cells_.push_back(Value::integer(static_cast<std::int64_t>(nodes_.size())));
     for (const Node* node : nodes_) {
       for (const std::optional<std::size_t>& attribute : object.attributes) {
-        cells_.push_back(attribute ? node->event->attributes[*attribute] : Value());
+        cells_.push_back(attribute ? node->attribute(*attribute) : Value());
       }
     }
     return;

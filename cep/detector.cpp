@@ -51,19 +51,21 @@ class Detector::Implementation {
     return window_.counts_events() || machine_.event.policy == patterns::Policy::kStrict;
   }
 
-  void push(const model::EventBatch& batch, std::size_t row, std::span<const std::size_t> key,
-            std::span<const Offer> offers) {
+  void push(const Arrivals& arrivals, std::size_t row, std::span<const Offer> offers) {
+    const model::EventBatch& batch = *arrivals.batch;
     advance(batch.times[row]);
     if (entries_ + partitions_.size() > sweep_at_) sweep();
 
     key_.clear();
-    for (const std::size_t attribute : key) key_.push_back(batch.columns[attribute][row]);
+    for (const std::size_t attribute : arrivals.key) key_.push_back(batch.columns[attribute][row]);
     Partition* partition = partitions_.find_or_add(key_);
     if (partition == nullptr) return;
     ++partition->events;
     if (std::ranges::none_of(offers, [&](const Offer& offer) { return may_matter(offer.step); })) return;
 
     const Ref<Event> event = make_event(batch, row, *partition);
+    event->stream = arrivals.stream;
+    event->number = arrivals.first_number + static_cast<std::int64_t>(row);
     for (const Offer& offer : offers) {
       if (may_matter(offer.step)) take(event, offer);
     }
@@ -128,8 +130,7 @@ class Detector::Implementation {
 
   void take(const Ref<Event>& event, const Offer& offer) {
     const StepUse& use = steps_[offer.step];
-    const Ref<Node> alone = make_node(node_pool_, {}, event, offer.step,
-                                      offer.solutions != nullptr ? *offer.solutions : SharedTable());
+    const Ref<Node> alone = make_node(node_pool_, event, offer);
     if (use.is_negated) {
       finisher_.remember(alone);
       ++entries_;
@@ -138,7 +139,7 @@ class Detector::Implementation {
     for (const std::size_t port : use.ports) {
       if (!runs_.any_wait_at(port)) continue;
       runs_.for_each_candidate(port, *alone, [&](Run& run, std::size_t target) {
-        extend(run, make_node(node_pool_, run.head, event, offer.step, alone->solutions), {port, target});
+        extend(run, copy_after(run.head, *alone), {port, target});
       });
     }
     if (use.start) extend(no_run_, alone, *use.start);
@@ -257,9 +258,8 @@ Detector::~Detector() = default;
 
 bool Detector::counts_events() const { return implementation_->counts_events(); }
 
-void Detector::push(const model::EventBatch& batch, std::size_t row, std::span<const std::size_t> key,
-                    std::span<const Offer> offers) {
-  implementation_->push(batch, row, key, offers);
+void Detector::push(const Arrivals& arrivals, std::size_t row, std::span<const Offer> offers) {
+  implementation_->push(arrivals, row, offers);
 }
 
 void Detector::advance(model::Time clock) { implementation_->advance(clock); }

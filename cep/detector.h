@@ -6,6 +6,7 @@
 
 #include "cep/budget.h"
 #include "model/batch.h"
+#include "model/event_view.h"
 #include "model/result.h"
 #include "patterns/conditions.h"
 #include "sparql/evaluate.h"
@@ -16,6 +17,16 @@ namespace semcep::cep {
 struct Offer {
   std::size_t step = 0;
   const model::SharedTable* solutions = nullptr;  // null where the condition has no outputs
+  // Where the step ranges over several streams: the event's column for each attribute that they share.
+  const std::vector<std::size_t>* columns = nullptr;
+};
+
+// The events of one stream in one round.
+struct Arrivals {
+  const model::EventBatch* batch = nullptr;
+  std::size_t stream = 0;
+  std::int64_t first_number = 0;
+  std::vector<std::size_t> key;  // the PARTITION BY attributes
 };
 
 enum class Moment : std::uint8_t { kEvent, kDeadline };
@@ -24,8 +35,10 @@ enum class Moment : std::uint8_t { kEvent, kDeadline };
 using Output = std::function<void(const model::ResultRow&, Moment)>;
 
 // Answers a look-up for one key, and never with null. It is for the rare conditions that read the knowledge
-// with values of several events, and so cannot be answered ahead. The look-up lives as long as the detector.
-using Resolver = std::function<model::SharedTable(const sparql::Lookup&, std::span<const model::Value>)>;
+// with values of several events, and so cannot be answered ahead. The event is that of the block's step. The
+// look-up lives as long as the detector.
+using Resolver = std::function<model::SharedTable(const sparql::Lookup&, std::span<const model::Value>,
+                                                  const model::EventView&)>;
 
 struct Pending {
   std::size_t matches = 0;
@@ -45,10 +58,9 @@ class Detector {
   // True if it must be pushed every event of its sources, even those that meet no step's condition.
   [[nodiscard]] bool counts_events() const;
 
-  // Takes the next event, after passing the deadlines before it. `key` numbers its PARTITION BY attributes.
+  // Takes the next event, after passing the deadlines before it.
   // `offers` are in the order of their steps.
-  void push(const model::EventBatch& batch, std::size_t row, std::span<const std::size_t> key,
-            std::span<const Offer> offers);
+  void push(const Arrivals& arrivals, std::size_t row, std::span<const Offer> offers);
   // Passes the deadlines before `clock`; with model::kForever, all.
   void advance(model::Time clock);
 

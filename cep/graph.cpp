@@ -41,7 +41,7 @@ void unfold(const Node& last, std::int64_t earliest, std::vector<const Node*>& t
   if (!last.parent) {
     Ref<Node> path;
     for (const Node* node : std::views::reverse(trail)) {
-      path = make_node(*last.pool, path, node->event, node->step, node->solutions);
+      path = copy_after(path, *node);
     }
     paths.push_back(std::move(path));
   }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "cep/detector.h"
 #include "cep/pool.h"
 #include "model/table.h"
 #include "patterns/automaton.h"
@@ -34,6 +35,8 @@ struct Partition : Pooled<Partition> {
 struct Event : Pooled<Event> {
   model::Time time = 0;
   Sequence sequence = 0;
+  std::size_t stream = 0;
+  std::int64_t number = 0;   // in its stream
   std::int64_t ordinal = 0;  // in its partition
   std::int64_t place = 0;    // in the unit of the outer window: its time or its ordinal
   Ref<Partition> partition;
@@ -44,7 +47,8 @@ struct Event : Pooled<Event> {
 
 struct Node : Pooled<Node> {
   Ref<Event> event;
-  model::SharedTable solutions;  // of the step's own block
+  model::SharedTable solutions;                       // of the step's own block
+  const std::vector<std::size_t>* columns = nullptr;  // as in its Offer
   std::uint32_t step = 0;
   std::uint32_t length = 0;      // of the path that ends here
   Ref<Node> parent;              // with its alternatives
@@ -52,6 +56,10 @@ struct Node : Pooled<Node> {
   Ref<Node> alternative;
   std::int64_t start = 0;       // the latest place at which a path to this node starts
   std::int64_t best_start = 0;  // the same over its alternatives too
+
+  [[nodiscard]] model::Value attribute(std::size_t number) const {
+    return event->attributes[columns == nullptr ? number : (*columns)[number]];
+  }
 
   void clear() {
     event = {};
@@ -85,16 +93,28 @@ struct Match : Pooled<Match> {
   void clear() { path = {}; }
 };
 
-inline Ref<Node> make_node(Pool<Node>& pool, const Ref<Node>& parent, const Ref<Event>& event,
-                           std::size_t step, const model::SharedTable& solutions) {
+// A node with no parent.
+inline Ref<Node> make_node(Pool<Node>& pool, const Ref<Event>& event, const Offer& offer) {
   Ref<Node> node = pool.take();
   node->event = event;
-  node->solutions = solutions;
-  node->step = static_cast<std::uint32_t>(step);
-  node->length = parent ? parent->length + 1 : 1;
+  if (offer.solutions != nullptr) node->solutions = *offer.solutions;
+  node->columns = offer.columns;
+  node->step = static_cast<std::uint32_t>(offer.step);
+  node->length = 1;
+  node->opener = node.get();
+  node->start = node->best_start = event->place;
+  return node;
+}
+
+// The event and step of `original` after `parent`, which may be null.
+inline Ref<Node> copy_after(const Ref<Node>& parent, const Node& original) {
+  Ref<Node> node =
+      make_node(*original.pool, original.event, {original.step, &original.solutions, original.columns});
+  if (!parent) return node;
   node->parent = parent;
-  node->opener = parent && parent->step == step ? parent->opener : node.get();
-  node->start = node->best_start = parent ? parent->best_start : event->place;
+  node->length = parent->length + 1;
+  if (parent->step == node->step) node->opener = parent->opener;
+  node->start = node->best_start = parent->best_start;
   return node;
 }
 

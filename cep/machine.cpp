@@ -12,10 +12,11 @@ Machine::Machine(const patterns::ComplexEvent& statement, const patterns::Condit
   states.resize(automaton.states.size());
   for (const patterns::StepConditions& step : conditions.steps) {
     correlated.emplace_back();
-    if (step.correlated) correlated.back() = scope.question(*step.correlated, step.outputs);
+    if (step.correlated)
+      correlated.back() = scope.question(correlated.size() - 1, *step.correlated, step.outputs);
   }
   for (const patterns::JoinFilter& written : conditions.filters) {
-    Filter& filter = filters.emplace_back(Filter{&written, scope.compile(written.expression)});
+    Filter& filter = filters.emplace_back(Filter{&written, scope.compile(written.expression, written.step)});
     for (std::size_t state = 0; state < states.size() && !filter.is_replayed; ++state) {
       filter.is_replayed = may_change(filter, state);
     }
@@ -24,9 +25,13 @@ Machine::Machine(const patterns::ComplexEvent& statement, const patterns::Condit
     has_inner_windows |=
         std::ranges::any_of(around, [](const Enclosure& part) { return part.window || part.link; });
   }
-  merges = event.policy == patterns::Policy::kAll && event.steps.size() > 1 && !has_inner_windows &&
-           std::ranges::none_of(event.steps, &patterns::Step::repeated) &&
-           std::ranges::none_of(filters, &Filter::is_replayed);
+  merges =
+      event.policy == patterns::Policy::kAll && event.steps.size() > 1 && !has_inner_windows &&
+      std::ranges::none_of(event.steps, &patterns::Step::repeated) &&
+      std::ranges::none_of(filters, [](const Filter& filter) {
+        // An EXISTS that waits may read the graph of an earlier event, which no attribute stands for.
+        return filter.is_replayed || (!filter.formula.exists.empty() && !filter.written->awaited.empty());
+      });
 
   for (std::size_t state = 0; state < states.size(); ++state) describe(state);
   for (std::size_t state = 0; state < states.size(); ++state) connect(state);

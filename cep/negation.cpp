@@ -115,8 +115,7 @@ void Negation::veto(Match& match, Sequence seen) {
 }
 
 void Negation::veto_by(const Node& candidate, Match& match) {
-  const Ref<Node> node =
-      make_node(*candidate.pool, match.path, candidate.event, candidate.step, candidate.solutions);
+  const Ref<Node> node = copy_after(match.path, candidate);
   if (correlated_) {
     node->solutions = scope_.answer(*correlated_, *node);
     if (node->solutions->empty()) return;

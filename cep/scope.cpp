@@ -13,7 +13,7 @@ using sparql::Expression;
 using sparql::Slots;
 
 Value attribute_of(const Node* node, const Reference::Origin& origin) {
-  return node != nullptr && origin.attribute ? node->event->attributes[*origin.attribute] : Value();
+  return node != nullptr && origin.attribute ? node->attribute(*origin.attribute) : Value();
 }
 
 Value count_of(const Node& last) {
@@ -63,10 +63,10 @@ References Scope::references_among(const Slots& slots) const {
   return references;
 }
 
-Formula Scope::compile(Expression expression) {
+Formula Scope::compile(Expression expression, std::size_t step) {
   const Slots slots = sparql::mentioned(expression);
   std::vector<Formula::Exists> exists;
-  extract_exists(expression, exists);
+  extract_exists(expression, step, exists);
   const bool is_plain = expression.op == Expression::Op::kVariable && exists.empty();
   return {.code = sparql::CompiledExpression(expression, terms_),
           .plain = is_plain ? expression.slot : sparql::kNoSlot,
@@ -75,19 +75,21 @@ Formula Scope::compile(Expression expression) {
           .exists = std::move(exists)};
 }
 
-void Scope::extract_exists(Expression& expression, std::vector<Formula::Exists>& found) {
-  for (Expression& argument : expression.arguments) extract_exists(argument, found);
+void Scope::extract_exists(Expression& expression, std::size_t step, std::vector<Formula::Exists>& found) {
+  for (Expression& argument : expression.arguments) extract_exists(argument, step, found);
   if (expression.op != Expression::Op::kExists) return;
-  Formula::Exists exists{static_cast<sparql::Slot>(row_.size()), question(expression.pattern.front(), {})};
+  Formula::Exists exists{static_cast<sparql::Slot>(row_.size()),
+                         question(step, expression.pattern.front(), {})};
   exists.question.variables = sparql::without(sparql::mentioned(expression), parameters_);
   row_.emplace_back();
   expression = sparql::make_variable(exists.slot);
   found.push_back(std::move(exists));
 }
 
-Question Scope::question(const sparql::Pattern& body, const Slots& outputs) const {
+Question Scope::question(std::size_t step, const sparql::Pattern& body, const Slots& outputs) const {
   const Slots parameters = sparql::common(sparql::mentioned(body), parameters_);
-  return {.pattern = body,
+  return {.step = step,
+          .pattern = body,
           .references = references_among(parameters),
           .parameters = parameters,
           .outputs = outputs};
@@ -95,6 +97,8 @@ Question Scope::question(const sparql::Pattern& body, const Slots& outputs) cons
 
 void Scope::load(const Formula& formula, const Node& repetition, const Node& path) {
   for (const sparql::Slot slot : formula.variables) row_[slot] = {};
+  for (const Formula::Exists& exists : formula.exists)
+    exists.question.event = latest_of(&repetition, exists.question.step)->event.get();
   for (const Reference* reference : formula.references) {
     const bool is_own = &repetition != &path &&
                         std::ranges::count(reference->origins, repetition.step, &Reference::Origin::step) > 0;
@@ -108,6 +112,7 @@ void Scope::settle_exists(const Formula& formula) {
 }
 
 model::SharedTable Scope::answer(const Question& question, const Node& path) {
+  question.event = path.event.get();
   for (const Reference* reference : question.references) row_[reference->slot] = read(*reference, path);
   return ask(question);
 }
@@ -121,7 +126,8 @@ model::SharedTable Scope::ask(const Question& question) {
   if (is_new) known->second = {question.pattern, row_.size(), inputs, question.outputs};
   std::vector<Value> key;
   for (const sparql::Slot slot : inputs) key.push_back(row_[slot]);
-  return resolver_(known->second, key);
+  return resolver_(known->second, key,
+                   {question.event->stream, question.event->number, question.event->attributes});
 }
 
 Value Scope::read(const Reference& reference, const Node& path) {

@@ -17,6 +17,8 @@ using References = std::vector<const patterns::Reference*>;
 
 // A pattern for the Resolver.
 struct Question {
+  std::size_t step = 0;                  // whose block it is in
+  mutable const Event* event = nullptr;  // that step's, as last loaded
   sparql::Pattern pattern;
   References references;
   sparql::Slots parameters;
@@ -46,8 +48,10 @@ class Scope {
   // Null for a slot that is a variable.
   [[nodiscard]] const patterns::Reference* reference_at(sparql::Slot slot) const;
 
-  Formula compile(sparql::Expression expression);
-  [[nodiscard]] Question question(const sparql::Pattern& body, const sparql::Slots& outputs) const;
+  // `step` matters only for an EXISTS.
+  Formula compile(sparql::Expression expression, std::size_t step = 0);
+  [[nodiscard]] Question question(std::size_t step, const sparql::Pattern& body,
+                                  const sparql::Slots& outputs) const;
 
   model::Value& operator[](sparql::Slot slot) { return row_[slot]; }
   void bind(const sparql::Slots& columns, std::span<const model::Value> values) {
@@ -74,7 +78,7 @@ class Scope {
 
  private:
   [[nodiscard]] References references_among(const sparql::Slots& slots) const;
-  void extract_exists(sparql::Expression& expression, std::vector<Formula::Exists>& found);
+  void extract_exists(sparql::Expression& expression, std::size_t step, std::vector<Formula::Exists>& found);
   void settle_exists(const Formula& formula);
   model::SharedTable ask(const Question& question);
   model::Value aggregate(patterns::Reference::Kind kind, const patterns::Reference::Origin& origin,

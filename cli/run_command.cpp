@@ -42,9 +42,10 @@ void add_run(Command root) {
   add_plan_option(command, options);
   command.option({"--output", "FILE", "Where matches go (default: standard output)"}, options.output);
   command
-      .option({"--format", "jsonl|csv|table", "Default: by the file's name, table on a terminal, else jsonl"},
+      .option({"--format", "jsonl|csv|table|trig",
+               "Default: by the file's name, table on a terminal, else jsonl"},
               options.format)
-      .one_of({"jsonl", "csv", "table"});
+      .one_of({"jsonl", "csv", "table", "trig"});
   command.option({"--rejects", "FILE", "Keep bad and late events, with the reason"}, options.rejects);
   command.flag("--close-windows", options.close_windows, "At the end of input, report the pending matches");
   command.option({"--speed", "X", "Replay at X times real time (default: at once)"}, options.speed);

@@ -11,9 +11,12 @@ std::unique_ptr<model::ResultSink> open_sink(std::vector<model::ResultSchema> sc
   auto file = std::make_unique<OutputFile>(options.destination);
   OutputFormat fitting = file->is_terminal() ? OutputFormat::kTable : OutputFormat::kJsonLines;
   if (model::lowered(options.destination).ends_with(".csv")) fitting = OutputFormat::kCsv;
+  if (model::lowered(options.destination).ends_with(".trig")) fitting = OutputFormat::kTrig;
   switch (options.format.value_or(fitting)) {
     case OutputFormat::kCsv: return make_csv_sink(std::move(schemas), std::move(file), terms);
     case OutputFormat::kTable: return make_table_sink(std::move(schemas), std::move(file), terms);
+    case OutputFormat::kTrig:
+      return make_trig_sink(std::move(schemas), options.vocabulary, std::move(file), terms);
     default: return make_json_sink(schemas, std::move(file), terms);
   }
 }

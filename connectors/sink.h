@@ -11,12 +11,13 @@
 
 namespace semcep::connectors {
 
-enum class OutputFormat : std::uint8_t { kJsonLines, kCsv, kTable };
+enum class OutputFormat : std::uint8_t { kJsonLines, kCsv, kTable, kTrig };
 
 struct SinkOptions {
   std::string destination;  // a file; empty or `-` for standard output
   std::optional<OutputFormat>
       format;  // none: by the file's extension, a table on a terminal, else JSON Lines
+  std::string vocabulary = "urn:semcep:";  // TriG puts it before the names of events and columns
 };
 
 // Thrown when whoever read standard output has gone, as `head` does. It is no failure.

@@ -22,6 +22,7 @@ std::vector<std::string> files_read_by(const RunOptions& options) {
     const patterns::Compilation compilation =
         patterns::compile_file(options.program, {options.params, names_in(options.knowledge)}, terms);
     files.insert(files.end(), compilation.paths.begin(), compilation.paths.end());
+    files.insert(files.end(), compilation.program.ontologies.begin(), compilation.program.ontologies.end());
     for (const patterns::KnowledgeSource& source : compilation.program.knowledge)
       add_knowledge(source.location);
   }

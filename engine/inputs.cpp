@@ -13,7 +13,9 @@ namespace {
 
 constexpr double kBytesOfEvent = 40;
 
-bool takes_input(const patterns::Stream& stream) { return !stream.producer && !stream.every; }
+bool takes_input(const patterns::Stream& stream) {
+  return !stream.producer && !stream.every && stream.members.empty();
+}
 
 std::size_t stream_for(const NamedSource& source, const patterns::Program& program) {
   std::vector<std::string> names;

@@ -21,6 +21,13 @@ Program compile(const RunOptions& options, model::TermTable& terms) {
   return std::move(compilation.program);
 }
 
+kb::Ontology ontology_of(const Program& program, const RunOptions& options, model::TermTable& terms) {
+  if (program.ontologies.empty()) return {};
+  kb::Ontology ontology = kb::read_ontology(program.ontologies, terms);
+  if (options.notify) std::ranges::for_each(ontology.warnings, options.notify);
+  return ontology;
+}
+
 std::vector<std::size_t> choose_emitted(const Program& program, const RunOptions& options) {
   std::vector<std::string> names;
   std::vector<std::size_t> emitted;
@@ -96,10 +103,11 @@ void require_default_graph(const planner::Demand& demand, const std::vector<kb::
 
 Job::Job(const RunOptions& options)
     : program(compile(options, terms)),
+      ontology(ontology_of(program, options, terms)),
       emitted(choose_emitted(program, options)),
-      demand(planner::demand_of(program, with_their_sources(program, emitted), terms)),
+      demand(planner::demand_of(program, with_their_sources(program, emitted), ontology.rules, terms)),
       knowledge(choose_knowledge(program, options.knowledge)) {
-  require_default_graph(demand, knowledge);
+  if (program.ontologies.empty() && demand.graph_uses.empty()) require_default_graph(demand, knowledge);
 }
 
 std::vector<model::ResultSchema> Job::schemas() const {
@@ -115,8 +123,9 @@ std::string hint_for_name(const std::string& name, const std::vector<std::string
   return known.empty() ? "" : model::printable(fmt::format("{} are {}", what, fmt::join(known, ", ")), 400);
 }
 
-kb::KnowledgeOptions knowledge_options(const RunOptions& options) {
+kb::KnowledgeOptions knowledge_options(const Job& job, const RunOptions& options) {
   kb::KnowledgeOptions asking{.notify = options.notify, .stop = options.stop};
+  if (!job.program.ontologies.empty()) asking.ontology = &job.ontology;
   if (options.kb_on_error == "wait") {
     asking.on_error = kb::OnError::kWait;
   } else if (options.kb_on_error == "stale") {

@@ -4,6 +4,7 @@
 
 #include "engine/run.h"
 #include "kb/knowledge.h"
+#include "kb/ontology.h"
 #include "planner/demand.h"
 
 namespace semcep::engine {
@@ -18,6 +19,7 @@ class Job {
 
   model::TermTable terms;
   patterns::Program program;
+  kb::Ontology ontology;
   std::vector<std::size_t> emitted;  // complex events
   planner::Demand demand;            // of those, and of the statements that they read
   std::vector<kb::SourceLocation> knowledge;
@@ -27,6 +29,6 @@ class Job {
 std::string hint_for_name(const std::string& name, const std::vector<std::string>& known,
                           std::string_view what);
 
-kb::KnowledgeOptions knowledge_options(const RunOptions& options);
+kb::KnowledgeOptions knowledge_options(const Job& job, const RunOptions& options);
 
 }  // namespace semcep::engine

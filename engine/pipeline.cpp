@@ -44,7 +44,7 @@ Pipeline::Pipeline(const patterns::Program& program, const planner::Demand& dema
     if (const auto found = std::ranges::find(emitted, wanted.event); found != emitted.end())
       statement.schema = found - emitted.begin();
     statements_.push_back(statement);
-    stages_.emplace_back(program, wanted, enricher, terms, budget_,
+    stages_.emplace_back(program, demand, wanted, enricher, terms, budget_,
                          std::bind_front(&Pipeline::take, this, statement));
   }
   budget_.limit = max_memory;

@@ -51,8 +51,12 @@ void Replay::open(std::size_t stream, const std::vector<std::string>& locations)
     ++rejected_;
     if (reject_log_) reject_log_->write(reject);
   };
+  const patterns::Stream& declared = job_.program.streams[stream];
   merger_.add_source(
-      stream, connectors::open_source(job_.program.streams[stream].schema, std::move(options), job_.terms));
+      stream, declared.rdf
+                  ? connectors::open_rdf_source(declared.schema, declared.rdf->stream_iri,
+                                                declared.rdf->time_property, std::move(options), job_.terms)
+                  : connectors::open_source(declared.schema, std::move(options), job_.terms));
 }
 
 void Replay::run_rounds(double speed) {

@@ -15,8 +15,16 @@ std::optional<OutputFormat> format_named(const std::string& name) {
   if (name.empty()) return std::nullopt;
   if (name == "jsonl") return OutputFormat::kJsonLines;
   if (name == "csv") return OutputFormat::kCsv;
+  if (name == "trig") return OutputFormat::kTrig;
   if (name == "table") return OutputFormat::kTable;
-  throw model::UsageError("there is no output format '" + name + "'", "choose jsonl, csv or table");
+  throw model::UsageError("there is no output format '" + name + "'", "choose jsonl, csv, table or trig");
+}
+
+connectors::SinkOptions sink_options(const Job& job, const RunOptions& options) {
+  connectors::SinkOptions sink{options.output, format_named(options.format)};
+  const auto& prefixes = job.program.prologue.prefixes;
+  if (const auto own = prefixes.find(""); own != prefixes.end()) sink.vocabulary = own->second;
+  return sink;
 }
 
 // After a failure, which is the one to report even if the output fails too.
@@ -36,12 +44,12 @@ void run(const RunOptions& options, RunStats& stats) {
   const std::vector<std::vector<std::string>> inputs = assign_inputs(job, options.inputs);
   const enrichment::Options planning = enrichment_options(job, options, inputs);
   std::unique_ptr<model::ResultSink> sink;
-  kb::KnowledgeOptions asking = knowledge_options(options);
+  kb::KnowledgeOptions asking = knowledge_options(job, options);
   asking.before_waiting = [&] {
     if (sink) sink->flush();
   };
   kb::Knowledge knowledge(job.knowledge, job.terms, std::move(asking));
-  sink = connectors::open_sink(job.schemas(), {options.output, format_named(options.format)}, job.terms);
+  sink = connectors::open_sink(job.schemas(), sink_options(job, options), job.terms);
   std::optional<Replay> replay;
 
   const auto count = [&] {

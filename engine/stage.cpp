@@ -4,35 +4,53 @@
 
 namespace semcep::engine {
 
-Stage::Stage(const patterns::Program& program, const planner::StatementDemand& demand,
-             enrichment::Enricher& enricher, model::TermTable& terms, cep::Budget& budget, Output output)
+Stage::Stage(const patterns::Program& program, const planner::Demand& all,
+             const planner::StatementDemand& demand, enrichment::Enricher& enricher, model::TermTable& terms,
+             cep::Budget& budget, Output output)
     : statement_(demand.event + 1),
       output_(std::move(output)),
       detector_(program.complex_events[demand.event], demand.conditions, terms, budget,
                 std::bind_front(&enrichment::Enricher::answer, &enricher),
                 std::bind_front(&Stage::write, this)) {
   const std::vector<patterns::Step>& steps = program.complex_events[demand.event].steps;
-  for (std::size_t step = 0; step < steps.size(); ++step) {
-    input_of(steps[step]).cursors.push_back({&enricher.selection(demand.step_tests[step]), step});
-  }
-  if (!detector_.counts_events()) return;
-  for (std::size_t step = 0; step < steps.size(); ++step) {
-    std::vector<Cursor>& cursors = input_of(steps[step]).cursors;
-    const enrichment::Selection* all = &enricher.selection(demand.source_tests[step]);
-    if (std::ranges::count(cursors, all, &Cursor::selection) == 0) cursors.push_back({all});
-  }
+  const auto add_cursors = [&](const std::vector<std::vector<std::size_t>>& tests, bool are_offered) {
+    for (std::size_t step = 0; step < steps.size(); ++step) {
+      const std::vector<patterns::Stream::Member>& members =
+          program.streams[steps[step].source.stream].members;
+      for (std::size_t at = 0; at < tests[step].size(); ++at) {
+        const std::vector<std::size_t>* columns = members.empty() ? nullptr : &members[at].attributes;
+        std::vector<Cursor>& cursors =
+            input_of(all.tests[tests[step][at]].stream, steps[step], columns).cursors;
+        const enrichment::Selection* selection = &enricher.selection(tests[step][at]);
+        if (are_offered) cursors.push_back({selection, step, columns});
+        if (std::ranges::count(cursors, selection, &Cursor::selection) == 0) cursors.push_back({selection});
+      }
+    }
+  };
+  add_cursors(demand.step_tests, true);
+  if (detector_.counts_events()) add_cursors(demand.source_tests, false);
 }
 
-Stage::Input& Stage::input_of(const patterns::Step& step) {
-  const auto known = std::ranges::find(inputs_, step.source.stream, &Input::stream);
-  return known != inputs_.end() ? *known : inputs_.emplace_back(Input{step.source.stream, step.partition});
+Stage::Input& Stage::input_of(std::size_t stream, const patterns::Step& step,
+                              const std::vector<std::size_t>* columns) {
+  const auto known =
+      std::ranges::find(inputs_, stream, [](const Input& input) { return input.arrivals.stream; });
+  if (known != inputs_.end()) return *known;
+  Input& input = inputs_.emplace_back(Input{{.stream = stream}});
+  for (const std::size_t attribute : step.partition)
+    input.arrivals.key.push_back(columns == nullptr ? attribute : (*columns)[attribute]);
+  return input;
 }
 
 void Stage::run(const Round& round, const Positions& positions) {
-  round_ = &round;
   positions_ = &positions;
-  for (Input& input : inputs_) rewind(input);
+  for (Input& input : inputs_) {
+    input.arrivals.batch = &round.batches[input.arrivals.stream];
+    rewind(input);
+  }
   while (Input* input = earliest_input()) push_next(*input);
+  for (Input& input : inputs_)
+    input.arrivals.first_number += static_cast<std::int64_t>(input.arrivals.batch->size());
   detector_.advance(round.clock);
 }
 
@@ -55,9 +73,9 @@ Stage::Input* Stage::earliest_input() {
 }
 
 Position Stage::position_of(const Input& input) const {
-  const std::vector<Position>& derived = (*positions_)[input.stream];
+  const std::vector<Position>& derived = (*positions_)[input.arrivals.stream];
   if (!derived.empty()) return derived[input.row];
-  return Position::of_input(round_->batches[input.stream].times[input.row], input.stream, input.row);
+  return Position::of_input(input.arrivals.batch->times[input.row], input.arrivals.stream, input.row);
 }
 
 void Stage::push_next(Input& input) {
@@ -65,13 +83,13 @@ void Stage::push_next(Input& input) {
   std::uint32_t following = Input::kEnd;
   for (Cursor& cursor : input.cursors) {
     if (cursor.next != cursor.end && cursor.next->row == input.row) {
-      if (cursor.step) offers_.push_back({*cursor.step, cursor.next->solutions});
+      if (cursor.step) offers_.push_back({*cursor.step, cursor.next->solutions, cursor.columns});
       ++cursor.next;
     }
     if (cursor.next != cursor.end) following = std::min(following, cursor.next->row);
   }
   at_hand_ = &input;
-  detector_.push(round_->batches[input.stream], input.row, input.key, offers_);
+  detector_.push(input.arrivals, input.row, offers_);
   input.row = following;
 }
 

@@ -17,7 +17,7 @@ class Stage {
   // For each stream of complex events, where each of a round's events stands.
   using Positions = std::vector<std::vector<Position>>;
 
-  Stage(const patterns::Program& program, const planner::StatementDemand& demand,
+  Stage(const patterns::Program& program, const planner::Demand& all, const planner::StatementDemand& demand,
         enrichment::Enricher& enricher, model::TermTable& terms, cep::Budget& budget, Output output);
 
   void run(const Round& round, const Positions& positions);
@@ -27,18 +27,18 @@ class Stage {
   struct Cursor {
     const enrichment::Selection* selection = nullptr;
     std::optional<std::size_t> step;  // none: these events only count
+    const std::vector<std::size_t>* columns = nullptr;
     const enrichment::Selected* next = nullptr;
     const enrichment::Selected* end = nullptr;
   };
   struct Input {
     static constexpr std::uint32_t kEnd = ~std::uint32_t{0};
-    std::size_t stream = 0;
-    std::vector<std::size_t> key;
+    cep::Arrivals arrivals;
     std::vector<Cursor> cursors;
     std::uint32_t row = kEnd;  // the next
   };
 
-  Input& input_of(const patterns::Step& step);
+  Input& input_of(std::size_t stream, const patterns::Step& step, const std::vector<std::size_t>* columns);
   static void rewind(Input& input);
   [[nodiscard]] Input* earliest_input();
   [[nodiscard]] Position position_of(const Input& input) const;
@@ -50,7 +50,6 @@ class Stage {
   cep::Detector detector_;
   std::vector<Input> inputs_;
 
-  const Round* round_ = nullptr;
   const Positions* positions_ = nullptr;
   const Input* at_hand_ = nullptr;
   std::vector<cep::Offer> offers_;

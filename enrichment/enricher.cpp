@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "enrichment/computed_column.h"
+#include "enrichment/graph_test.h"
 #include "enrichment/group_enricher.h"
 #include "enrichment/test_filters.h"
 
@@ -22,6 +23,13 @@ void keep_common(Selection& selection, const Selection& other, bool are_kept) {
   });
 }
 
+void add_rows(Selection& selection, const Selection& more) {
+  const auto old_size = static_cast<std::ptrdiff_t>(selection.size());
+  for (const Selected& selected : more) selection.push_back({selected.row});
+  std::ranges::inplace_merge(selection, selection.begin() + old_size, {}, &Selected::row);
+  selection.erase(std::ranges::unique(selection, {}, &Selected::row).begin(), selection.end());
+}
+
 bool reads_column(const planner::Demand& demand, std::size_t stream, std::size_t column) {
   const auto names = [&](const sparql::Expression& filter) {
     return sparql::contains(sparql::mentioned(filter), column);
@@ -30,6 +38,8 @@ bool reads_column(const planner::Demand& demand, std::size_t stream, std::size_t
     return test.stream == stream &&
            (std::ranges::any_of(test.column_filters, names) ||
             std::ranges::any_of(test.solution_filters, names) ||
+            (test.graph_block &&
+             std::ranges::count(demand.graph_blocks[*test.graph_block].columns, column) > 0) ||
             (test.block && std::ranges::count(demand.groups[test.block->group].key, column) > 0));
   });
 }
@@ -54,11 +64,14 @@ class Enricher::Implementation {
       for (const auto& computed : program.streams[stream].computed)
         streams_[stream].computed.emplace_back(computed, schema, terms);
       streams_[stream].reads_times = reads_column(demand, stream, schema.attributes.size());
+      if (program.streams[stream].mapping || program.streams[stream].rdf)
+        read_graphs(stream, program.streams[stream], terms);
     }
     for (std::size_t test = 0; test < demand.tests.size(); ++test) {
       filters_.emplace_back(demand.tests[test], terms);
       streams_[demand.tests[test].stream].tests.push_back(test);
       if (const std::optional<std::size_t> parent = demand.tests[test].parent) is_needed_[*parent] = true;
+      for (const std::size_t alternative : demand.tests[test].alternatives) is_needed_[alternative] = true;
     }
     for (std::size_t group = 0; group < demand.groups.size(); ++group) {
       groups_.emplace_back(demand.groups[group], options_.fixed_plans[group], options_, knowledge, terms);
@@ -71,10 +84,12 @@ class Enricher::Implementation {
       version_ = version;
       for (GroupEnricher& group : groups_) group.knowledge_changed();
       forget_answers();
+      forget_graphs();
     }
     const std::size_t size = options_.use_cache ? options_.cache_size : 0;
     if (memory() <= size) return;
     forget_answers();
+    forget_graphs();
     for (GroupEnricher& group : groups_) group.cache().evict();
     // Too little gained would mean evicting again at once.
     if (memory() <= size / 4 * 3) return;
@@ -88,9 +103,15 @@ class Enricher::Implementation {
     for (std::size_t row = 0; row < times_.size(); ++row) times_[row] = Value::date_time(batch.times[row]);
     columns_.assign(batch.columns.begin(), batch.columns.end());
     columns_.emplace_back(times_);
+    if (stream.needs_numbers) {
+      numbers_.resize(batch.size());
+      for (Value& each : numbers_) each = Value::integer(stream.events++);
+      columns_.emplace_back(numbers_);
+    }
 
     for (const std::size_t test : stream.tests) selections_[test].clear();
     if (batch.size() == 0) return;
+    if (stream.has_graph_blocks) stream.graphs->begin_batch(columns_, batch.size());
     for (const std::size_t group : stream.groups) {
       groups_[group].enrich(
           columns_, batch.size(), [&](Selection& events) { keep_wanted(group, events); }, selections_);
@@ -105,7 +126,16 @@ class Enricher::Implementation {
     return selections_[test];
   }
 
-  model::SharedTable answer(const sparql::Lookup& lookup, std::span<const Value> key) {
+  model::SharedTable answer(const sparql::Lookup& lookup, std::span<const Value> key,
+                            const model::EventView& event) {
+    Stream& stream = streams_[event.stream];
+    if (!stream.graphs) return answer_from_knowledge(lookup, key);
+    std::vector<Value> attributes(event.attributes.begin(), event.attributes.end());
+    if (stream.is_mapped) attributes.push_back(Value::integer(event.number));
+    return stream.graphs->answer(lookup, key, attributes);
+  }
+
+  model::SharedTable answer_from_knowledge(const sparql::Lookup& lookup, std::span<const Value> key) {
     if (answers_memory_ > options_.cache_size) forget_answers();
     KeyCache& answers = answers_.try_emplace(&lookup, key.size()).first->second;
     if (const Verdict* known = answers.find(key)) return known->front().solutions;
@@ -127,6 +157,7 @@ class Enricher::Implementation {
   void mark(model::LiveTerms& live) {
     for (Stream& stream : streams_) {
       for (ComputedColumn& column : stream.computed) column.mark(live);
+      if (stream.graphs) stream.graphs->mark(live);
     }
     for (const GroupEnricher& group : groups_) group.mark(live);
     for (const auto& [lookup, answers] : answers_) answers.mark(live);
@@ -137,8 +168,28 @@ class Enricher::Implementation {
     std::deque<ComputedColumn> computed;
     bool reads_times = false;
     std::vector<std::size_t> groups;
-    std::vector<std::size_t> tests;  // parents first
+    std::vector<std::size_t> tests;  // parents and alternatives first
+    std::unique_ptr<GraphTests> graphs;
+    bool is_mapped = false;
+    bool has_graph_blocks = false;
+    bool needs_numbers = false;
+    std::int64_t events = 0;
   };
+
+  void read_graphs(std::size_t number, const patterns::Stream& declared, model::TermTable& terms) {
+    std::vector<GraphQuestion> questions;
+    question_numbers_.resize(demand_.graph_blocks.size());
+    for (std::size_t block = 0; block < demand_.graph_blocks.size(); ++block) {
+      if (demand_.graph_blocks[block].stream != number) continue;
+      question_numbers_[block] = questions.size();
+      questions.push_back({&demand_.graph_blocks[block].lookup, demand_.graph_blocks[block].columns});
+    }
+    Stream& stream = streams_[number];
+    stream.is_mapped = declared.mapping.has_value();
+    stream.has_graph_blocks = !questions.empty();
+    stream.needs_numbers = stream.is_mapped && stream.has_graph_blocks;
+    stream.graphs = std::make_unique<GraphTests>(declared, std::move(questions), knowledge_, terms);
+  }
 
   // Cheap tests first: an event is worth a question only if it passes the column filters of a test of the
   // group.
@@ -165,18 +216,30 @@ class Enricher::Implementation {
       keep_common(selection, selections_[*test.parent], true);
     } else if (test.parent) {
       for (const Selected& selected : selections_[*test.parent]) selection.push_back({selected.row});
+    } else if (!test.alternatives.empty()) {
+      for (const std::size_t alternative : test.alternatives) add_rows(selection, selections_[alternative]);
     } else if (!test.block) {
       while (all_rows_.size() < rows) all_rows_.push_back({static_cast<std::uint32_t>(all_rows_.size())});
       selection.assign(all_rows_.begin(), all_rows_.begin() + static_cast<std::ptrdiff_t>(rows));
     }
     filters_[number].filter_by_columns(columns_, selection);
-    filters_[number].filter_by_solutions(columns_, selection);
+    if (test.graph_block)
+      streams_[test.stream].graphs->apply(question_numbers_[*test.graph_block], selection);
+    filters_[number].filter_by_solutions(
+        Columns(columns_).first(columns_.size() - (streams_[test.stream].needs_numbers ? 1 : 0)), selection);
   }
 
   [[nodiscard]] std::size_t memory() {
     std::size_t bytes = answers_memory_;
     for (GroupEnricher& group : groups_) bytes += group.cache().memory();
+    for (const Stream& stream : streams_) bytes += stream.graphs ? stream.graphs->memory() : 0;
     return bytes;
+  }
+
+  void forget_graphs() {
+    for (Stream& stream : streams_) {
+      if (stream.graphs) stream.graphs->forget();
+    }
   }
 
   void forget_answers() {
@@ -192,12 +255,14 @@ class Enricher::Implementation {
   std::vector<TestFilters> filters_;  // by test, as are the next two
   std::vector<Selection> selections_;
   std::vector<bool> is_needed_;
+  std::vector<std::size_t> question_numbers_;  // by graph block, within its stream
   std::map<const sparql::Lookup*, KeyCache> answers_;
   std::size_t answers_memory_ = 0;
   std::uint64_t version_;
 
   std::vector<std::span<const Value>> columns_;
   std::vector<Value> times_;
+  std::vector<Value> numbers_;
   Selection all_rows_;
 };
 
@@ -213,8 +278,9 @@ void Enricher::enrich(std::size_t stream, model::EventBatch& batch) {
 }
 const Selection& Enricher::selection(std::size_t test) { return implementation_->selection(test); }
 
-model::SharedTable Enricher::answer(const sparql::Lookup& lookup, std::span<const Value> key) {
-  return implementation_->answer(lookup, key);
+model::SharedTable Enricher::answer(const sparql::Lookup& lookup, std::span<const Value> key,
+                                    const model::EventView& event) {
+  return implementation_->answer(lookup, key, event);
 }
 
 const GroupHistory& Enricher::history(std::size_t group) const { return implementation_->history(group); }

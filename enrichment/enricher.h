@@ -7,6 +7,7 @@
 #include "enrichment/selection.h"
 #include "kb/knowledge.h"
 #include "model/batch.h"
+#include "model/event_view.h"
 
 namespace semcep::enrichment {
 
@@ -27,7 +28,9 @@ class Enricher {
   [[nodiscard]] const Selection& selection(std::size_t test);
 
   // For a look-up whose key is known only during detection. `lookup` must stay where it is.
-  model::SharedTable answer(const sparql::Lookup& lookup, std::span<const model::Value> key);
+  // It may read the graph of `event`.
+  model::SharedTable answer(const sparql::Lookup& lookup, std::span<const model::Value> key,
+                            const model::EventView& event);
 
   [[nodiscard]] const GroupHistory& history(std::size_t group) const;
   void mark(model::LiveTerms& live);

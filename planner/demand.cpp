@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include <fmt/format.h>
 
+#include "planner/draft.h"
+#include "planner/graph_conditions.h"
 #include "planner/step_joins.h"
+#include "planner/unfolding.h"
 #include "sparql/printer.h"
 
 namespace semcep::planner {
@@ -15,7 +17,6 @@ namespace {
 using sparql::Expression;
 using sparql::Pattern;
 using sparql::Slot;
-using sparql::Slots;
 
 // The number of what `identity` stands for in `list`, to which `make` adds it the first time.
 template <typename Identity, typename T>
@@ -30,70 +31,24 @@ void add_once(auto& list, const auto& element) {
   if (std::ranges::count(list, element) == 0) list.push_back(element);
 }
 
-// A condition whose first slots are the stream's columns, and whose variables follow them.
-struct Draft {
-  Draft(const patterns::Condition& condition, const model::Schema& schema)
-      : inputs(condition.inputs), columns(schema.attributes.size() + 1), body(condition.body) {
-    const auto move = [this](Slot& slot) { slot = moved(slot); };
-    sparql::for_each_slot(body, move);
-    for (const Slot slot : condition.outputs) outputs.push_back(moved(slot));
-    for (const Slot slot : condition.joined)
-      joined.push_back(std::ranges::find(outputs, moved(slot)) - outputs.begin());
-    const Slots named = columns_among(sparql::mentioned(body));
-    for (Expression filter : condition.filters) {
-      sparql::for_each_slot(filter, move);
-      const Slots slots = sparql::mentioned(filter);
-      const bool widens_key = !sparql::without(columns_among(slots), named).empty();
-      if (sparql::has_exists(filter)) {
-        block_filters.push_back(std::move(filter));
-      } else if (columns_among(slots) == slots) {
-        column_filters.push_back(std::move(filter));
-      } else if (widens_key) {
-        outputs = sparql::united(outputs, sparql::without(slots, columns_among(slots)));
-        solution_filters.push_back(std::move(filter));
-      } else {
-        block_filters.push_back(std::move(filter));
-      }
-    }
-    key = columns_among(sparql::mentioned(sparql::make_filter(body, block_filters)));
-  }
-
-  [[nodiscard]] Slot moved(Slot slot) const {
-    const auto input = std::ranges::find(inputs, slot, &patterns::Condition::Input::slot);
-    return input == inputs.end() ? columns + slot : input->attribute.value_or(columns - 1);
-  }
-  [[nodiscard]] Slots columns_among(const Slots& slots) const {
-    return {slots.begin(), std::ranges::lower_bound(slots, columns)};
-  }
-  [[nodiscard]] bool needs_block() const {
-    return body.op != Pattern::Op::kBgp || !body.triples.empty() || !block_filters.empty() ||
-           !outputs.empty();
-  }
-
-  const std::vector<patterns::Condition::Input>& inputs;
-  Slot columns;
-  Pattern body;
-  std::vector<Expression> column_filters;
-  std::vector<Expression> block_filters;
-  std::vector<Expression> solution_filters;
-  Slots outputs;
-  std::vector<std::size_t> joined;  // among the outputs
-  Slots key;
-};
-
 class Collector {
  public:
-  Collector(const patterns::Program& program, const model::TermTable& terms)
-      : program_(program), terms_(terms) {}
+  Collector(const patterns::Program& program, const std::vector<sparql::Rule>& rules, model::TermTable& terms)
+      : program_(program), rules_(rules), terms_(terms) {}
 
   void add_statement(std::size_t number) {
     const patterns::ComplexEvent& event = program_.complex_events[number];
     StatementDemand statement{number, patterns::conditions_of(event, program_)};
     for (std::size_t step = 0; step < event.steps.size(); ++step) {
       const User user{event.name + "." + event.steps[step].alias, statement.conditions.variables,
-                      joins_of(event, statement.conditions, step)};
-      statement.source_tests.push_back(test_of_source(event.steps[step].source));
-      statement.step_tests.push_back(test_of(statement.conditions.steps[step].own, user));
+                      joins_of(program_, event, statement.conditions, step)};
+      const patterns::Condition& own = statement.conditions.steps[step].own;
+      std::vector<std::size_t>& source_tests = statement.source_tests.emplace_back();
+      std::vector<std::size_t>& step_tests = statement.step_tests.emplace_back();
+      for (const std::size_t stream : streams_of(program_, own.source.stream)) {
+        source_tests.push_back(test_of_source({stream, own.source.logical_event}));
+        step_tests.push_back(test_of(on_stream(own, program_, stream), user));
+      }
     }
     demand_.statements.push_back(std::move(statement));
   }
@@ -108,28 +63,53 @@ class Collector {
   };
   using InGroup = std::pair<std::size_t, std::string>;
 
+  enum class Reads : std::uint8_t { kKnowledge, kGraph };
+
   std::size_t test_of_source(const patterns::Source& source) {
     if (!source.logical_event) return add_test({.stream = source.stream});
-    if (const auto known = logical_tests_.find(*source.logical_event); known != logical_tests_.end())
-      return known->second;
+    const std::pair identity(*source.logical_event, source.stream);
+    if (const auto known = logical_tests_.find(identity); known != logical_tests_.end()) return known->second;
     const patterns::LogicalEvent& event = program_.logical_events[*source.logical_event];
-    const std::size_t test = test_of(patterns::condition_of(event, program_), {event.name, event.variables});
-    return logical_tests_[*source.logical_event] = test;
+    const patterns::Condition condition =
+        on_stream(patterns::condition_of(event, program_), program_, source.stream);
+    const std::size_t test = test_of(condition, {event.name, event.variables});
+    return logical_tests_[identity] = test;
   }
 
   std::size_t test_of(const patterns::Condition& condition, const User& user) {
-    Draft draft(condition, program_.streams[condition.source.stream].schema);
-    Test test{.stream = condition.source.stream, .column_filters = draft.column_filters};
-    if (condition.source.logical_event) test.parent = test_of_source(condition.source);
-    if (draft.needs_block()) test.block = add_block(draft, test.stream, user);
-    if (test.parent && !test.block && test.column_filters.empty()) return *test.parent;
+    const patterns::Stream& stream = program_.streams[condition.source.stream];
+    if (!stream.has_graphs() || !has_triples(condition))
+      return plain_test_of(condition, user, Reads::kKnowledge);
 
-    test.solution_filters = draft.solution_filters;
-    for (Expression& filter : test.solution_filters) {
-      sparql::for_each_slot(filter, [&](Slot& slot) {
-        if (slot >= draft.columns)
-          slot = draft.columns + (std::ranges::find(draft.outputs, slot) - draft.outputs.begin());
-      });
+    sparql::Variables variables = user.variables;
+    const Unfolding unfolding = stream.mapping ? unfold(condition, stream, variables, rules_, terms_)
+                                               : Unfolding{.obstacle = "the stream is read as RDF"};
+    GraphUse use{.user = user.name, .stream = condition.source.stream, .obstacle = unfolding.obstacle};
+    Test any{.stream = condition.source.stream};
+    if (!unfolding.obstacle.empty())
+      any.alternatives.push_back(plain_test_of(condition, user, Reads::kGraph));
+    for (const patterns::Condition& alternative : unfolding.alternatives) {
+      any.alternatives.push_back(plain_test_of(alternative, {user.name, variables}, Reads::kKnowledge));
+      use.alternatives.push_back(text_of(alternative, variables, program_, terms_));
+    }
+    demand_.graph_uses.push_back(std::move(use));
+    if (any.alternatives.empty())
+      any.column_filters.push_back(sparql::make_constant(model::Value::boolean(false)));
+    return any.alternatives.size() == 1 ? any.alternatives.front() : add_test(any);
+  }
+
+  std::size_t plain_test_of(const patterns::Condition& condition, const User& user, Reads reads) {
+    const Draft draft(condition, program_.streams[condition.source.stream].schema);
+    Test test{.stream = condition.source.stream,
+              .column_filters = draft.column_filters,
+              .solution_filters = draft.solution_filters};
+    if (condition.source.logical_event) test.parent = test_of_source(condition.source);
+    if (reads == Reads::kGraph) {
+      test.graph_block = add_graph_block(draft, test.stream);
+    } else if (draft.needs_block()) {
+      test.block = add_block(draft, test.stream, user);
+    } else if (test.parent && test.column_filters.empty()) {
+      return *test.parent;
     }
     const std::size_t number = add_test(test);
     if (test.block) add_once(demand_.groups[test.block->group].blocks[test.block->block].tests, number);
@@ -139,10 +119,19 @@ class Collector {
   std::size_t add_test(const Test& test) {
     const auto place = test.block.value_or(Test::BlockPlace{~0U, ~0U});
     const std::string identity =
-        fmt::format("{} {} {} {} {} {}", test.stream, test.parent.value_or(~0U), place.group, place.block,
+        fmt::format("{} {} {} {} {} [{}] {} {}", test.stream, test.parent.value_or(~0U), place.group,
+                    place.block, test.graph_block.value_or(~0U), fmt::join(test.alternatives, " "),
                     identity_of(sparql::make_filter({}, test.column_filters)),
                     identity_of(sparql::make_filter({}, test.solution_filters)));
     return number_in(test_numbers_, identity, demand_.tests, [&] { return test; });
+  }
+
+  std::size_t add_graph_block(const Draft& draft, std::size_t stream) {
+    GraphBlock block{stream, draft.lookup(), {draft.key.begin(), draft.key.end()}};
+    const std::string identity =
+        fmt::format("{} {} {} | {}", stream, identity_of(block.lookup.pattern),
+                    fmt::join(block.lookup.outputs, " "), fmt::join(block.columns, " "));
+    return number_in(graph_block_numbers_, identity, demand_.graph_blocks, [&] { return std::move(block); });
   }
 
   Test::BlockPlace add_block(const Draft& draft, std::size_t stream, const User& user) {
@@ -150,16 +139,8 @@ class Collector {
     const std::size_t group = number_in(group_numbers_, {stream, key}, demand_.groups, [&] {
       return Group{stream, key};
     });
-
-    // From here on the key takes the first slots.
-    Pattern body = draft.body;
-    std::vector<Expression> filters = draft.block_filters;
-    const auto to_key = [&](Slot& slot) {
-      if (slot < draft.columns) slot = std::ranges::find(draft.key, slot) - draft.key.begin();
-    };
-    sparql::for_each_slot(body, to_key);
-    for (Expression& filter : filters) sparql::for_each_slot(filter, to_key);
-
+    const Pattern body = draft.keyed_body();
+    const std::vector<Expression> filters = draft.keyed_filters();
     const sparql::PrintStyle style = style_of(draft, demand_.groups[group], user);
     Block block = make_block(draft, body, filters);
     block.text = sparql::to_sparql(sparql::make_filter(body, filters), style);
@@ -186,13 +167,8 @@ class Collector {
   }
 
   static Block make_block(const Draft& draft, const Pattern& body, const std::vector<Expression>& filters) {
-    Block block{.lookup = {.pattern = sparql::make_filter(body, filters), .inputs = Slots(draft.key.size())}};
+    Block block{.lookup = draft.lookup()};
     sparql::Lookup& lookup = block.lookup;
-    std::iota(lookup.inputs.begin(), lookup.inputs.end(), 0);
-    Renumbering renumbering(draft.key.size());
-    renumbering.apply(lookup.pattern);
-    for (const Slot slot : draft.outputs) lookup.outputs.push_back(renumbering(slot));
-    lookup.width = renumbering.width();
     sparql::walk(lookup.pattern,
                  {.pattern = [&](const Pattern& part) { block.triples += part.triples.size(); }});
 
@@ -237,11 +213,7 @@ class Collector {
   [[nodiscard]] sparql::PrintStyle style_of(const Draft& draft, const Group& group, const User& user) const {
     const model::Schema& schema = program_.streams[group.stream].schema;
     const auto name = [&schema, &draft, &user, written = sparql::written_names(user.variables)](Slot slot) {
-      if (slot < draft.columns) {
-        const std::size_t column = draft.key[slot];
-        return column < schema.attributes.size() ? schema.name + "." + schema.attributes[column].name
-                                                 : "NOW()";
-      }
+      if (slot < draft.columns) return column_text(schema, draft.key[slot]);
       const std::size_t own = slot - draft.columns;
       return own < user.variables.size() ? written(own)
                                          : fmt::format("?other{}", own - user.variables.size());
@@ -254,9 +226,11 @@ class Collector {
   }
 
   const patterns::Program& program_;
-  const model::TermTable& terms_;
+  const std::vector<sparql::Rule>& rules_;
+  model::TermTable& terms_;
   Demand demand_;
-  std::map<std::size_t, std::size_t> logical_tests_;
+  std::map<std::pair<std::size_t, std::size_t>, std::size_t> logical_tests_;  // by event and stream
+  std::map<std::string, std::size_t> graph_block_numbers_;
   std::map<std::string, std::size_t> test_numbers_;
   std::map<std::pair<std::size_t, std::vector<std::size_t>>, std::size_t> group_numbers_;
   std::map<InGroup, std::size_t> block_numbers_;
@@ -266,8 +240,8 @@ class Collector {
 }  // namespace
 
 Demand demand_of(const patterns::Program& program, const std::vector<std::size_t>& events,
-                 const model::TermTable& terms) {
-  Collector collector(program, terms);
+                 const std::vector<sparql::Rule>& rules, model::TermTable& terms) {
+  Collector collector(program, rules, terms);
   for (const std::size_t event : events) collector.add_statement(event);
   return std::move(collector).finish();
 }

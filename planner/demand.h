@@ -12,6 +12,7 @@
 #include "patterns/conditions.h"
 #include "planner/subgraphs.h"
 #include "sparql/evaluate.h"
+#include "sparql/rule.h"
 
 namespace semcep::planner {
 
@@ -34,6 +35,21 @@ struct Group {
   std::vector<Block> blocks;
 };
 
+// A block that is evaluated over each event's own graph, so that no plan or key applies.
+struct GraphBlock {
+  std::size_t stream = 0;
+  sparql::Lookup lookup;
+  std::vector<std::size_t> columns;  // for its inputs
+};
+
+// How a condition that reads events' graphs is decided on one stream.
+struct GraphUse {
+  std::string user;
+  std::size_t stream = 0;
+  std::vector<std::string> alternatives;  // that it unfolds to
+  std::string obstacle;                   // if it does not
+};
+
 // In its filters, slot i is column i. The column after a stream's attributes is the time of its events.
 struct Test {
   struct BlockPlace {
@@ -43,7 +59,10 @@ struct Test {
   std::size_t stream = 0;
   std::optional<std::size_t> parent;  // an earlier test, which the event must pass too
   std::vector<sparql::Expression> column_filters;
+  // At most one of these three is set.
   std::optional<BlockPlace> block;
+  std::optional<std::size_t> graph_block;
+  std::vector<std::size_t> alternatives;  // earlier tests, of which the event must pass one
   // These must hold together for one of the block's solutions, whose values follow the columns.
   std::vector<sparql::Expression> solution_filters;
 };
@@ -51,18 +70,21 @@ struct Test {
 struct StatementDemand {
   std::size_t event = 0;
   patterns::Conditions conditions;
-  std::vector<std::size_t> step_tests;
-  std::vector<std::size_t> source_tests;  // by step: passed by all events of its source
+  // By step, a test for each stream of its source.
+  std::vector<std::vector<std::size_t>> step_tests;
+  std::vector<std::vector<std::size_t>> source_tests;  // passed by all events of the source
 };
 
 struct Demand {
   std::vector<StatementDemand> statements;
   std::vector<Test> tests;
   std::vector<Group> groups;
+  std::vector<GraphBlock> graph_blocks;
+  std::vector<GraphUse> graph_uses;
 };
 
-// `events` numbers the complex events to run, in order.
+// `events` numbers the complex events to run, in order. `rules` are the ontology's.
 Demand demand_of(const patterns::Program& program, const std::vector<std::size_t>& events,
-                 const model::TermTable& terms);
+                 const std::vector<sparql::Rule>& rules, model::TermTable& terms);
 
 }  // namespace semcep::planner

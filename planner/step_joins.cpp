@@ -42,15 +42,20 @@ std::vector<sparql::TriplePattern> triples_around(sparql::Slot variable, sparql:
 
 }  // namespace
 
-std::vector<StepJoin> joins_of(const patterns::ComplexEvent& event, const patterns::Conditions& conditions,
-                               std::size_t step) {
+std::vector<StepJoin> joins_of(const patterns::Program& program, const patterns::ComplexEvent& event,
+                               const patterns::Conditions& conditions, std::size_t step) {
   std::vector<StepJoin> joins;
-  if (conditions.steps[step].own.outputs.empty()) return joins;
+  // What an event's graph says is not in the knowledge.
+  const auto has_graphs = [&](std::size_t each) {
+    return program.streams[event.steps[each].source.stream].has_graphs();
+  };
+  if (conditions.steps[step].own.outputs.empty() || has_graphs(step)) return joins;
   const auto enclosures = patterns::enclosures_of(event);
   // A dropped event would go to the next step with the same alias.
   if (std::ranges::count(event.steps, event.steps[step].alias, &patterns::Step::alias) > 1) return joins;
   for (std::size_t other = 0; other < event.steps.size(); ++other) {
-    if (other == step || !is_in_every_match(event.steps[other], enclosures[other])) continue;
+    if (other == step || has_graphs(other) || !is_in_every_match(event.steps[other], enclosures[other]))
+      continue;
     if (!may_drop(event, step, other, enclosures[step])) continue;
     for (const sparql::Slot variable :
          sparql::common(conditions.steps[step].certain, conditions.steps[other].certain)) {

@@ -14,7 +14,7 @@ struct StepJoin {
 };
 
 // Those by which events of `step` can be dropped without changing any match.
-std::vector<StepJoin> joins_of(const patterns::ComplexEvent& event, const patterns::Conditions& conditions,
-                               std::size_t step);
+std::vector<StepJoin> joins_of(const patterns::Program& program, const patterns::ComplexEvent& event,
+                               const patterns::Conditions& conditions, std::size_t step);
 
 }  // namespace semcep::planner

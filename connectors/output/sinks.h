@@ -29,6 +29,8 @@ std::unique_ptr<FileSink> make_json_sink(const Schemas& schemas, std::unique_ptr
                                          const model::TermTable& terms);
 std::unique_ptr<FileSink> make_csv_sink(Schemas schemas, std::unique_ptr<OutputFile> file,
                                         const model::TermTable& terms);
+std::unique_ptr<FileSink> make_trig_sink(Schemas schemas, std::string vocabulary,
+                                         std::unique_ptr<OutputFile> file, const model::TermTable& terms);
 std::unique_ptr<FileSink> make_table_sink(Schemas schemas, std::unique_ptr<OutputFile> file,
                                           const model::TermTable& terms);
 

@@ -142,7 +142,7 @@ void cut_blocks(Job& job, std::size_t subgraphs) {
   std::vector<std::size_t> events;
   events.reserve(job.demand.statements.size());
   for (const planner::StatementDemand& statement : job.demand.statements) events.push_back(statement.event);
-  job.demand = planner::demand_of(job.program, events, job.terms);
+  job.demand = planner::demand_of(job.program, events, job.ontology.rules, job.terms);
 }
 
 }  // namespace semcep::engine::compare

@@ -74,7 +74,7 @@ Trial run_trial(const RunOptions& options, std::optional<std::size_t> subgraphs)
   Job job(options);
   if (subgraphs) cut_blocks(job, *subgraphs);
   const std::vector<std::vector<std::string>> inputs = assign_inputs(job, options.inputs);
-  kb::Knowledge knowledge(job.knowledge, job.terms, knowledge_options(options));
+  kb::Knowledge knowledge(job.knowledge, job.terms, knowledge_options(job, options));
   const auto sink =
       connectors::open_sink(job.schemas(), {options.output, connectors::OutputFormat::kJsonLines}, job.terms);
 

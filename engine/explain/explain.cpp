@@ -68,9 +68,9 @@ std::string explain(const RunOptions& options, bool analyze, Format format) {
   const bool reads_input = analyze || !options.inputs.empty();
   const Inputs inputs = reads_input ? assign_inputs(job, options.inputs) : Inputs();
   const enrichment::Options planning = enrichment_options(job, options, inputs);
-  kb::Knowledge knowledge(job.knowledge, job.terms, knowledge_options(options));
+  kb::Knowledge knowledge(job.knowledge, job.terms, knowledge_options(job, options));
 
-  Explanation explanation{options};
+  Explanation explanation{options, job};
   if (analyze) explanation.run.emplace();
   std::vector<enrichment::GroupHistory> histories(job.demand.groups.size());
   try {

@@ -13,6 +13,7 @@ namespace semcep::engine::explain {
 
 struct Explanation {
   const RunOptions& options;
+  const Job& job;
   std::vector<KeyPlans> keys;  // by group
   std::vector<Outline> statements;
   std::optional<RunStats> run;  // under --analyze

@@ -198,9 +198,22 @@ Json whole_run(const Explanation& explanation, const RunStats& run) {
 
 std::string as_json(const Explanation& explanation) {
   const auto outline = [&](const Outline& each) { return statement(each, explanation.keys); };
+  const auto definition = [](const Definition& each) {
+    return object({{"name", text(each.name)},
+                   {"expression", text(each.expression)},
+                   {"builds_on", list(each.defined_from, text)}});
+  };
+  const auto unfolding = [&](const planner::GraphUse& use) {
+    return object({{"user", text(use.user)},
+                   {"stream", text(explanation.job.program.streams[use.stream].schema.name)},
+                   {"alternatives", list(use.alternatives, text)},
+                   {"obstacle", use.obstacle.empty() ? "null" : text(use.obstacle)}});
+  };
   Members members{{"version", count(kPlanFileVersion)},
                   {"keys", list(explanation.keys, key_plans)},
-                  {"statements", list(explanation.statements, outline)}};
+                  {"statements", list(explanation.statements, outline)},
+                  {"definitions", list(definitions_of(explanation.job), definition)},
+                  {"unfoldings", list(explanation.job.demand.graph_uses, unfolding)}};
   if (explanation.run) members.emplace_back("measured", whole_run(explanation, *explanation.run));
   return object(members) + '\n';
 }

@@ -16,6 +16,11 @@ sparql::PrintStyle style_of(const Job& job, const sparql::Variables& variables) 
   return {job.terms, sparql::written_names(variables), &job.program.prologue};
 }
 
+// The filters of alternatives are shown with their unfolding.
+void add_blocks(const Job& job, std::size_t alternative, StepOutline& step) {
+  if (const auto block = job.demand.tests[alternative].block) step.blocks.push_back(*block);
+}
+
 // The tests of its logical events come first.
 void add_tests(const Job& job, std::size_t last, StepOutline& step) {
   const model::Schema& schema = job.program.streams[job.demand.tests[last].stream].schema;
@@ -24,6 +29,7 @@ void add_tests(const Job& job, std::size_t last, StepOutline& step) {
   for (std::optional<std::size_t> link = last; link; link = job.demand.tests[*link].parent) {
     const planner::Test& test = job.demand.tests[*link];
     if (test.block) step.blocks.insert(step.blocks.begin(), *test.block);
+    for (const std::size_t alternative : test.alternatives) add_blocks(job, alternative, step);
     auto place = step.column_filters.begin();
     for (const sparql::Expression& filter : test.column_filters)
       place = step.column_filters.insert(place, sparql::to_sparql(filter, style)) + 1;
@@ -53,7 +59,7 @@ StepOutline step_outline(const Job& job, const planner::StatementDemand& stateme
                       .source = logical ? program.logical_events[*logical].name
                                         : program.streams[step.source.stream].schema.name,
                       .is_negated = step.negated};
-  add_tests(job, statement.step_tests[number], outline);
+  for (const std::size_t test : statement.step_tests[number]) add_tests(job, test, outline);
 
   const sparql::PrintStyle style = style_of(job, statement.conditions.variables);
   const patterns::StepConditions& conditions = statement.conditions.steps[number];
@@ -74,6 +80,17 @@ std::string policy_name(patterns::Policy policy) {
 }
 
 }  // namespace
+
+std::vector<Definition> definitions_of(const Job& job) {
+  std::vector<Definition> definitions;
+  for (const patterns::LogicalEvent& event : job.program.logical_events) {
+    if (event.definition.empty()) continue;
+    Definition& definition = definitions.emplace_back(Definition{event.name, event.definition});
+    for (const std::size_t other : event.defined_from)
+      definition.defined_from.push_back(job.program.logical_events[other].name);
+  }
+  return definitions;
+}
 
 Outline outline_of(const Job& job, const planner::StatementDemand& statement) {
   const patterns::ComplexEvent& event = job.program.complex_events[statement.event];

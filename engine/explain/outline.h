@@ -39,6 +39,13 @@ struct Outline {
   std::vector<StateOutline> states;  // only the first few of a large automaton
 };
 
+struct Definition {
+  std::string name;
+  std::string expression;
+  std::vector<std::string> defined_from;
+};
+
+std::vector<Definition> definitions_of(const Job& job);
 Outline outline_of(const Job& job, const planner::StatementDemand& statement);
 
 }  // namespace semcep::engine::explain

@@ -182,6 +182,30 @@ std::string run_section(const Explanation& explanation, const RunStats& run) {
                      table(rows, "<<", kIndent));
 }
 
+std::string definitions_section(const std::vector<Definition>& definitions) {
+  Rows rows;
+  for (const Definition& definition : definitions) {
+    add_sparql(rows, {definition.name}, definition.expression);
+    if (!definition.defined_from.empty())
+      rows.push_back({"", fmt::format("(builds on {})", fmt::join(definition.defined_from, ", "))});
+  }
+  return "Definitions\n\n" + table(rows, "<<", kIndent);
+}
+
+std::string unfoldings_section(const Job& job) {
+  Rows rows;
+  for (const planner::GraphUse& use : job.demand.graph_uses) {
+    std::string user = use.user + " on " + job.program.streams[use.stream].schema.name;
+    if (!use.obstacle.empty()) add_sparql(rows, {user, "reads each graph, as"}, use.obstacle);
+    if (use.obstacle.empty() && use.alternatives.empty()) rows.push_back({user, "never holds", ""});
+    for (const std::string& alternative : use.alternatives) {
+      add_sparql(rows, {user, user.empty() ? "or" : "unfolds to"}, alternative);
+      user.clear();
+    }
+  }
+  return "Conditions on graphs\n\n" + table(rows, "<<<", kIndent);
+}
+
 std::string heading(const Explanation& explanation) {
   const RunOptions& options = explanation.options;
   std::string text = fmt::format("{} with --plan {}", options.program, options.plan);
@@ -194,6 +218,9 @@ std::string heading(const Explanation& explanation) {
 
 std::string as_text(const Explanation& explanation) {
   std::vector<std::string> sections{heading(explanation)};
+  if (const auto definitions = definitions_of(explanation.job); !definitions.empty())
+    sections.push_back(definitions_section(definitions));
+  if (!explanation.job.demand.graph_uses.empty()) sections.push_back(unfoldings_section(explanation.job));
   for (const KeyPlans& key : explanation.keys)
     sections.push_back(key_section(key, !explanation.options.inputs.empty()));
   for (const Outline& outline : explanation.statements)

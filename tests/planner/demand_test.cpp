@@ -11,11 +11,11 @@ struct Demanded {
   explicit Demanded(const std::string& statements) : compiled(statements) {
     std::vector<std::size_t> events(compiled.program().complex_events.size());
     std::iota(events.begin(), events.end(), 0);
-    demand = demand_of(compiled.program(), events, compiled.terms);
+    demand = demand_of(compiled.program(), events, {}, compiled.terms);
   }
 
   [[nodiscard]] const Block& block_of(std::size_t step) const {
-    const Test::BlockPlace place = demand.tests[demand.statements.back().step_tests[step]].block.value();
+    const Test::BlockPlace place = demand.tests[demand.statements.back().step_tests[step][0]].block.value();
     return demand.groups[place.group].blocks[place.block];
   }
   [[nodiscard]] bool joins_with_another(std::size_t step) const {
@@ -39,7 +39,7 @@ TEST_CASE("a block is cut into a chain for each leaf, with the filters that fit 
   for (const Subgraph& subgraph : group.subgraphs)
     triples_and_filters.emplace(subgraph.triples.size(), subgraph.filters.size());
   CHECK(triples_and_filters == std::multiset<std::pair<std::size_t, std::size_t>>{{2, 0}, {2, 1}, {3, 0}});
-  CHECK(star.demand.tests[star.demand.statements[0].step_tests[0]].column_filters.size() == 1);
+  CHECK(star.demand.tests[star.demand.statements[0].step_tests[0][0]].column_filters.size() == 1);
 }
 
 TEST_CASE("equal blocks and subgraphs are shared, whatever their variables are called") {
