@@ -71,7 +71,7 @@ bool Adviser::is_worth_a_sample(const NewKeys& batch) {
   if (options_.strategy != planner::Strategy::kAuto) return true;
   const planner::Statistics known = statistics(batch);
   const auto keys = static_cast<double>(recent_.size());
-  planner::Work sample{.requests = 1, .sent = keys};
+  planner::Work sample{.requests = 1, .sent = keys * static_cast<double>(group_.subgraphs.size())};
   for (const planner::Subgraph& subgraph : group_.subgraphs)
     sample.probes += keys * static_cast<double>(subgraph.triples.size());
   const planner::Plan without = planner::choose_plan(group_, known, options_.strategy, options_.max_latency);

@@ -136,7 +136,7 @@ std::vector<std::uint32_t> Questions::test(std::span<const std::size_t> subgraph
 
   const std::vector<Table> answers = knowledge_.ask(lookup_of(subgraphs, access), keys).get();
   count_traffic(work);
-  work.sent += static_cast<double>(keys.size());
+  work.sent += static_cast<double>(keys.size() * subgraphs.size());
   for (const std::size_t subgraph : subgraphs)
     work.probes += static_cast<double>(keys.size() * group_.subgraphs[subgraph].triples.size());
   for (std::size_t key = 0; key < keys.size(); ++key) {

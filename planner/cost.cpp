@@ -112,7 +112,11 @@ Work CostModel::of_step(const PlanStep& step, const Asked& asked) const {
       triples += length;
       rows += step.access == Access::kFetch ? known.values : known.selectivity;
     }
-    if (step.access != Access::kPrefetch) work += asking(share_needing(part, asked), triples, rows);
+    if (step.access != Access::kPrefetch) {
+      Work request = asking(share_needing(part, asked), triples, rows);
+      request.sent *= static_cast<double>(part.size());
+      work += request;
+    }
   }
   Asked afterwards = asked;
   for (const std::size_t subgraph : step.subgraphs) afterwards[subgraph] = true;

@@ -14,7 +14,7 @@ struct Work {
   double keys = 0;    // that reach it
   double passed = 0;  // of those, for which some block that it serves can still hold
   double requests = 0;
-  double sent = 0;    // keys in requests
+  double sent = 0;    // keys in requests, once for each subgraph or block
   double probes = 0;  // triples that the source has to try
   double rows = 0;
   double bytes = 0;
@@ -40,16 +40,16 @@ struct Prices {
   [[nodiscard]] double of(const Work& work) const { return work.keys * passed_key + of_knowledge(work); }
 };
 
-// docs/planner.md says how these were measured.
+// Round figures; docs/planner.md says where they come from.
 inline constexpr Prices kStorePrices{
     .request = 10, .sent_key = 0.5, .probe = 0.3, .row = 0.5, .keys_per_request = 4096};
-inline constexpr Prices kEndpointPrices{.request = 3000,
+inline constexpr Prices kEndpointPrices{.request = 2000,
                                         .sent_key = 150,
                                         .probe = 5,
-                                        .row = 5,
-                                        .byte = 0.05,
-                                        .bytes_per_row = 150,
-                                        .keys_per_request = 500};
+                                        .row = 2,
+                                        .byte = 0.2,
+                                        .bytes_per_row = 100,
+                                        .keys_per_request = 256};
 
 struct SubgraphStatistics {
   double selectivity = 0.5;  // the share of the stream's new keys that pass

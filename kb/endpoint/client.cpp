@@ -69,12 +69,16 @@ bool Client::is_own_blank(model::Value value) const {
 
 Call Client::send(QueryText query) {
   const Address& address = lane_->address;
+  // Left to itself, Virtuoso spends tens of milliseconds on ordering nine triples, and may not start at the
+  // keys.
+  if (query.is_in_order && is_virtuoso_) query.text.insert(0, R"(DEFINE sql:select-option "order" )");
   return {std::move(query.columns), http_->post({lane_, address.form(query.text), address.timeout, {}})};
 }
 
 Client::Outcome Client::read(const Response& response, const std::vector<std::string>& columns) {
   if (!response.sql_state.empty() || response.status == 206)
     return Outcome::too_much("it gave up on a query, and sent part of the answer");
+  if (response.server.starts_with("Virtuoso")) is_virtuoso_ = true;
   Answer answer;
   try {
     answer.results = read_results(

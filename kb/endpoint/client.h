@@ -14,6 +14,7 @@ namespace semcep::kb::endpoint {
 struct QueryText {
   std::string text;
   std::vector<std::string> columns;
+  bool is_in_order = false;  // its triples are best joined as they are written
 };
 
 struct Answer {
@@ -72,6 +73,7 @@ class Client {
   std::string blank_prefix_;
   std::atomic<std::uint64_t> replies_ = 0;
   std::atomic<bool> is_down_ = false;
+  std::atomic<bool> is_virtuoso_ = false;
 };
 
 }  // namespace semcep::kb::endpoint

@@ -18,6 +18,23 @@ using sparql::Node;
 using sparql::Slot;
 
 constexpr std::size_t kMaxSpellingsOfKey = 1024;
+constexpr std::size_t kFewTriples = 3;
+
+// Puts each triple after one that binds its subject or, failing that, its object. False if one has neither.
+bool order_from(sparql::Slots reached, std::vector<sparql::TriplePattern>& triples) {
+  for (auto next = triples.begin(); next != triples.end(); ++next) {
+    const auto first_with_known = [&](Node sparql::TriplePattern::*end) {
+      return std::find_if(next, triples.end(),
+                          [&](const auto& triple) { return sparql::contains(reached, (triple.*end).slot); });
+    };
+    auto chosen = first_with_known(&sparql::TriplePattern::subject);
+    if (chosen == triples.end()) chosen = first_with_known(&sparql::TriplePattern::object);
+    if (chosen == triples.end()) return false;
+    std::rotate(next, chosen, chosen + 1);
+    reached = sparql::united(reached, sparql::mentioned(*next));
+  }
+  return true;
+}
 
 // In a triple, Virtuoso takes 1, 1.0 and true for one term.
 bool is_matched_by_value(Value value) { return value.is_number() || value.kind() == Kind::kBoolean; }
@@ -52,7 +69,9 @@ Question::Question(const std::vector<Branch>& branches, sparql::Slots inputs, co
     echoed_.emplace(1);
     for (const Value key : keys.cells()) echoed_->add(key);
   }
-  for (const Branch& branch : branches) {
+  for (Branch branch : branches) {
+    is_in_order_ =
+        branches.size() == 1 && branch.triples.size() > kFewTriples && order_from(inputs_, branch.triples);
     const Written& written = branches_.emplace_back(write(branch));
     width_ = std::max(width_, written.wanted + written.witnessed.size());
   }
@@ -147,7 +166,7 @@ std::string Question::values(std::size_t first, std::size_t last) const {
 }
 
 QueryText Question::text(std::size_t first, std::size_t last, bool with_digits) const {
-  QueryText query{"SELECT DISTINCT"};
+  QueryText query{.text = "SELECT DISTINCT", .is_in_order = is_in_order_};
   const auto project = [&](const std::string& column, const std::string& expression = {}) {
     query.text += expression.empty() ? " ?" + column : fmt::format(" ({} AS ?{})", expression, column);
     query.columns.push_back(column);

@@ -61,6 +61,7 @@ class Question {
   model::TermTable& terms_;
   std::optional<sparql::RowSet> echoed_;  // the keys, if rows name theirs by term and not by number
   std::vector<Written> branches_;
+  bool is_in_order_ = false;
   std::size_t width_ = 0;  // of the values in a row; they come first
 };
 
