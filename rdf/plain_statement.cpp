@@ -97,8 +97,9 @@ class PlainParser {
     if (!symbol('{')) return !announces_graph && properties(first, 0) && peek() == '.' && kSpace(peek(1));
     graph_ = first;
     while (peek() != '}') {
-      TermView subject;
-      if (!(peek() == '[' ? bracketed(subject = new_blank(), 0) : resource(subject))) return false;
+      const bool has_brackets = peek() == '[';
+      TermView subject = has_brackets ? new_blank() : TermView();
+      if (!(has_brackets ? bracketed(subject, 0) : resource(subject))) return false;
       if (!properties(subject, 0) || (!symbol('.') && peek() != '}')) return false;
     }
     return true;

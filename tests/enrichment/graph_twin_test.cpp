@@ -80,7 +80,7 @@ const std::vector<std::string> kRestrictions{
     "{ SELECT ?x { ?x :p ?w } GROUP BY ?x HAVING (COUNT(DISTINCT ?w) >= 2) }",
     "{ SELECT ?x (COUNT(*) AS ?y) { ?x ?any2 ?w } GROUP BY ?x }",
     "{ SELECT (MAX(?w) AS ?x) { ?w :p ?u } }",
-    "{ SELECT ?x { ?x :p ?w } ORDER BY ?x LIMIT 2 }",
+    "{ SELECT ?x { ?x r:role r:subject } ORDER BY DESC(?x) LIMIT 1 }",
 };
 
 class AfreshDataset final : public sparql::Dataset, sparql::Graph {
