@@ -49,6 +49,8 @@ engine::StoreLoad::Result load_with_progress(engine::StoreLoad call) {
 void load(const engine::StoreLoad& call) {
   const Clock::time_point start = Clock::now();
   const engine::StoreLoad::Result result = load_with_progress(call);
+  for (const std::string& place : result.first_skips) fmt::print(stderr, "warning: {}\n", place);
+  if (call.lenient) fmt::print(stderr, "skipped {}\n", model::counted(result.skipped, "bad line"));
   fmt::print(stderr, "read {} in {:.2f} s; {} holds {}, {} of them new\n",
              model::counted(result.statements, "statement"),
              std::chrono::duration<double>(Clock::now() - start).count(), call.store,
@@ -68,6 +70,7 @@ void add_load(Command kb) {
       .option({"--syntax", "SYNTAX", "turtle, trig, ntriples, nquads or rdfxml; default: by extension"},
               call->syntax)
       .one_of(engine::rdf_syntaxes());
+  command.flag("--lenient", call->lenient, "Skip bad lines of N-Triples, N-Quads and Turtle, and count them");
   command.examples(
       "  semcep kb load companies.store companies.ttl places.nt.gz\n"
       "  xzcat dump.nq.xz | semcep kb load companies.store - --syntax nquads");
@@ -95,6 +98,46 @@ void add_query(Command kb) {
       [call] { OutputFile("-").write(engine::query_store(call->store, call->query, call->format)); });
 }
 
+void add_update(Command kb) {
+  struct Call {
+    std::string store;
+    std::string update;
+  };
+  auto call = std::make_shared<Call>();
+  Command command = kb.subcommand("update", "Apply a SPARQL update: all of it, or on a failure none");
+  command.option({"STORE", " ", "A store"}, call->store).required();
+  command.option({"UPDATE", " ", "The update, or @FILE"}, call->update).required();
+  command.examples(
+      "  semcep kb update companies.store 'INSERT DATA { <urn:opel> rdfs:label \"Opel\" }'\n"
+      "  semcep kb update companies.store @merger.ru");
+  command.action([call] {
+    const engine::StoreChange change = engine::update_store(call->store, call->update);
+    fmt::print(stderr, "inserted {} and deleted {}; {} holds {}\n",
+               model::counted(change.inserted, "statement"), model::with_thousands(change.deleted),
+               call->store, model::counted(change.triples, "triple"));
+  });
+}
+
+void add_dump(Command kb) {
+  struct Call {
+    std::string store;
+    std::string format = "nquads";
+  };
+  auto call = std::make_shared<Call>();
+  Command command = kb.subcommand("dump", "Write a store's content to standard output");
+  command.option({"STORE", " ", "A store"}, call->store).required();
+  command
+      .option({"--format", "FORMAT",
+               "nquads or trig; ntriples or turtle, which merge the graphs; default: nquads"},
+              call->format)
+      .one_of(engine::dump_syntaxes());
+  command.examples("  semcep kb dump companies.store | gzip > companies.nq.gz");
+  command.action([call] {
+    OutputFile out("-");
+    engine::dump_store(call->store, call->format, [&](std::string_view piece) { return out.write(piece); });
+  });
+}
+
 void add_info(Command kb) {
   struct Call {
     std::string store;
@@ -118,6 +161,8 @@ void add_kb(Command root) {
   Command kb = root.subcommand("kb", "Manage a store of knowledge");
   add_load(kb);
   add_query(kb);
+  add_update(kb);
+  add_dump(kb);
   add_info(kb);
   kb.examples(
       "  semcep kb load companies.store companies.ttl\n"

@@ -8,12 +8,15 @@
 #include <fmt/format.h>
 
 #include "kb/knowledge.h"
+#include "kb/store/dump.h"
 #include "kb/store/load.h"
 #include "kb/store/summary.h"
+#include "kb/store/update.h"
 #include "model/diagnostic.h"
 #include "model/iri.h"
 #include "model/text.h"
 #include "model/vocabulary.h"
+#include "rdf/quad_printer.h"
 #include "sparql/parser.h"
 #include "sparql/results.h"
 
@@ -23,11 +26,15 @@ namespace {
 template <class Choice>
 using Choices = std::vector<std::pair<std::string, Choice>>;
 
-const Choices<rdf::Syntax> kSyntaxes{{"turtle", rdf::Syntax::kTurtle},
-                                     {"trig", rdf::Syntax::kTrig},
-                                     {"ntriples", rdf::Syntax::kNTriples},
-                                     {"nquads", rdf::Syntax::kNQuads},
-                                     {"rdfxml", rdf::Syntax::kRdfXml}};
+const Choices<rdf::Syntax> kDumpSyntaxes{{"turtle", rdf::Syntax::kTurtle},
+                                         {"trig", rdf::Syntax::kTrig},
+                                         {"ntriples", rdf::Syntax::kNTriples},
+                                         {"nquads", rdf::Syntax::kNQuads}};
+const Choices<rdf::Syntax> kSyntaxes = [] {
+  Choices<rdf::Syntax> all = kDumpSyntaxes;
+  all.emplace_back("rdfxml", rdf::Syntax::kRdfXml);
+  return all;
+}();
 const Choices<sparql::ResultFormat> kFormats{{"table", sparql::ResultFormat::kTable},
                                              {"json", sparql::ResultFormat::kJson},
                                              {"xml", sparql::ResultFormat::kXml},
@@ -63,22 +70,23 @@ std::string read_query_file(const std::string& path) {
   return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
 }
 
-sparql::Query parse(const std::string& query, model::TermTable& terms) {
+// `kind` is "query" or "update".
+auto parse(const std::string& kind, const std::string& query, model::TermTable& terms, auto parser) {
   sparql::Prologue prologue{.prefixes = {{"rdf", std::string(model::iri::kRdf)},
                                          {"rdfs", std::string(model::iri::kRdfs)},
                                          {"owl", std::string(model::iri::kOwl)},
                                          {"xsd", std::string(model::xsd::kPrefix)}}};
   const bool in_file = query.starts_with('@');
-  const std::string name = in_file ? query.substr(1) : "query";
+  const std::string name = in_file ? query.substr(1) : kind;
   prologue.base = model::file_iri(in_file ? name : "./");
   model::SourceFiles files;
   const std::uint32_t file = files.add(name, in_file ? read_query_file(name) : query);
   try {
-    return sparql::parse_query(files.text(file), file, terms, std::move(prologue));
+    return parser(files.text(file), file, terms, std::move(prologue));
   } catch (model::SyntaxError& error) {
     std::error_code no_file;
     if (std::filesystem::is_regular_file(query, no_file)) {
-      error.diagnostic.hint = "to read the query from that file, write @" + query;
+      error.diagnostic.hint = fmt::format("to read the {} from that file, write @{}", kind, query);
     }
     throw model::ProgramError(files.render(error.diagnostic));
   }
@@ -116,6 +124,7 @@ std::string json_array(const auto& items, auto members_of) {
 }  // namespace
 
 std::vector<std::string> rdf_syntaxes() { return names_of(kSyntaxes); }
+std::vector<std::string> dump_syntaxes() { return names_of(kDumpSyntaxes); }
 std::vector<std::string> query_formats() { return names_of(kFormats); }
 
 StoreLoad::Result load_store(const StoreLoad& load) {
@@ -124,14 +133,47 @@ StoreLoad::Result load_store(const StoreLoad& load) {
   if (load.report) {
     options.report = [&](const kb::LoadProgress& now) { load.report({now.file, now.statements, now.share}); };
   }
+  std::uint64_t skipped = 0;
+  std::vector<std::string> first_skips;
+  if (load.lenient) {
+    options.on_skip = [&](const std::string& place) {
+      if (++skipped <= StoreLoad::Result::kSkipsShown) first_skips.push_back(place);
+    };
+  }
   const kb::LoadResult result = kb::load_store(load.store, load.files, options);
-  return {result.statements, result.added, result.triples};
+  return {result.statements, result.added, result.triples, skipped, first_skips};
+}
+
+StoreChange update_store(const std::string& store, const std::string& update) {
+  model::TermTable terms;
+  const kb::UpdateResult result =
+      kb::update_store(store, parse("update", update, terms, sparql::parse_update), terms);
+  return {result.inserted, result.deleted, result.triples};
+}
+
+void dump_store(const std::string& store, const std::string& syntax,
+                const std::function<bool(std::string_view)>& write) try {
+  constexpr std::size_t kPieceSize = std::size_t{1} << 16;
+  const rdf::Syntax choice = chosen(kDumpSyntaxes, syntax);
+  const bool has_graphs = choice == rdf::Syntax::kNQuads || choice == rdf::Syntax::kTrig;
+  rdf::QuadPrinter printer(choice);
+  std::string piece;
+  kb::dump_store(store, has_graphs ? kb::Graphs::kKept : kb::Graphs::kMerged, [&](const rdf::Quad& quad) {
+    printer.append(piece, quad);
+    if (piece.size() < kPieceSize) return;
+    if (!write(piece)) throw model::Stopped();
+    piece.clear();
+  });
+  printer.finish(piece);
+  write(piece);
+} catch (const model::Stopped&) {
+  return;
 }
 
 std::string query_store(const std::string& source, const std::string& query, const std::string& format) {
   const sparql::ResultFormat result_format = chosen(kFormats, format);
   model::TermTable terms;
-  const sparql::Query parsed = parse(query, terms);
+  const sparql::Query parsed = parse("query", query, terms, sparql::parse_query);
   kb::Knowledge knowledge({{.location = source}}, terms);
   std::ostringstream out;
   sparql::write_results(knowledge.answer(parsed), result_format, terms, out);

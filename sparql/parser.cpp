@@ -47,4 +47,22 @@ Query parse_query(std::string_view text, std::uint32_t file, model::TermTable& t
   return query;
 }
 
+std::vector<Update> parse_update(std::string_view text, std::uint32_t file, model::TermTable& terms,
+                                 Prologue prologue) {
+  Variables variables;
+  const ParseContext context{text, file, terms, prologue, variables};
+  std::size_t offset = 0;
+  std::vector<Update> request;
+  const Tree tree = syntax::read(Start::kUpdate, context, offset);
+  for (const Tree& part : tree.children) {
+    if (part.kind == syntax::Kind::kBase || part.kind == syntax::Kind::kPrefix) {
+      declare(part, prologue);
+    } else {
+      request.push_back(Translator(context).update(part));
+      request.back().where.variables = std::exchange(variables, {});
+    }
+  }
+  return request;
+}
+
 }  // namespace semcep::sparql

@@ -303,6 +303,10 @@ std::string_view Cursor::value() const {
 void Cursor::put(std::string_view key, std::string_view value) { write(key, value, 0); }
 void Cursor::append(std::string_view key, std::string_view value) { write(key, value, MDB_APPEND); }
 
+void Cursor::erase(std::string_view key) {
+  if (find(key)) transaction_.database_.call([&] { return mdb_cursor_del(handle_, 0); });
+}
+
 void Cursor::write(std::string_view key, std::string_view value, unsigned flags) {
   MDB_val stored_key = value_of(key);
   MDB_val room{value.size() + kChecksumSize, nullptr};

@@ -106,6 +106,7 @@ class Cursor {
 
   void put(std::string_view key, std::string_view value);
   void append(std::string_view key, std::string_view value);  // `key` is greater than all others
+  void erase(std::string_view key);                           // if it is there
 
   [[noreturn]] void fail_as_damaged(std::string_view evidence) const {
     transaction_.database_.fail_as_damaged(evidence);

@@ -51,11 +51,15 @@ void Block::load(Cursor& cursor, const Record& record) {
 }
 
 std::span<const Triple> IndexReader::in_block(const Triple& low, const Triple& high) {
+  const std::span<const Triple> triples = from(low);
+  return {triples.begin(),
+          std::ranges::find_if(triples, [&](const Triple& triple) { return triple > high; })};
+}
+
+std::span<const Triple> IndexReader::from(const Triple& low) {
   if (!loaded_ || !block_.covers(low)) block_.load(cursor_, {graph_, low});
   loaded_ = true;
-  const std::vector<Triple>& triples = block_.triples;
-  const auto first = std::ranges::lower_bound(triples, low);
-  return {first, std::find_if(first, triples.end(), [&](const Triple& triple) { return triple > high; })};
+  return {std::ranges::lower_bound(block_.triples, low), block_.triples.end()};
 }
 
 std::uint64_t IndexReader::count(const Prefix& prefix) {
@@ -86,17 +90,47 @@ std::vector<Id> named_graphs(const Transaction& transaction) {
   return graphs;
 }
 
-std::size_t IndexWriter::add(const Record& record) {
-  const Triple& triple = record.triple;
-  if (graph_ != record.graph || triple > old_.bound) open_block(record);
+Id unnamed_graph(const Transaction& transaction) {
+  return first_graph(transaction, kFirstTerm) ? kUnnamedGraph : kUnionGraph;
+}
+
+inline void IndexWriter::move_to(const Record& record) {
+  if (graph_ != record.graph || record.triple > old_.bound) open_block(record);
   const std::vector<Triple>& old = old_.triples;
-  while (next_old_ < old.size() && old[next_old_] < triple) keep(old[next_old_++]);
-  const std::size_t shared = std::max(shared_ids(previous_, triple),
-                                      next_old_ < old.size() ? shared_ids(old[next_old_], triple) : 0);
+  while (next_old_ < old.size() && old[next_old_] < record.triple) keep(old[next_old_++]);
+}
+
+inline std::size_t IndexWriter::shared_with_neighbours(const Triple& triple) const {
+  return std::max(shared_ids(previous_, triple),
+                  next_old_ < old_.triples.size() ? shared_ids(old_.triples[next_old_], triple) : 0);
+}
+
+std::size_t IndexWriter::add(const Record& record) {
+  move_to(record);
+  const std::size_t shared = shared_with_neighbours(record.triple);
   if (shared == kKnown) return kKnown;
   changed_ = true;
-  keep(triple);
+  keep(record.triple);
   return shared;
+}
+
+std::optional<std::size_t> IndexWriter::remove(const Record& record) {
+  move_to(record);
+  if (next_old_ == old_.triples.size() || old_.triples[next_old_] != record.triple) return std::nullopt;
+  changed_ = true;
+  ++next_old_;
+  if (record.triple == old_.bound) absorb_next_block();
+  return shared_with_neighbours(record.triple);
+}
+
+// A bound must be a triple of the graph, so a block that loses its own goes on to the next one's.
+void IndexWriter::absorb_next_block() {
+  const Triple floor = old_.floor;
+  const Triple bound = old_.bound;
+  cursor_.erase(key_of(*graph_, bound));
+  old_.load(cursor_, {*graph_, {bound[0], bound[1], bound[2] + 1}});
+  old_.floor = floor;
+  next_old_ = 0;
 }
 
 void IndexWriter::open_block(const Record& record) {
@@ -114,7 +148,9 @@ void IndexWriter::keep(const Triple& triple) {
 }
 
 void IndexWriter::finish() {
-  if (changed_) {
+  if (changed_ && merged_.empty() && next_old_ == old_.triples.size() && old_.floor == Triple{}) {
+    cursor_.erase(key_of(*graph_, old_.bound));  // the graph has no triple left
+  } else if (changed_) {
     while (next_old_ < old_.triples.size()) keep(old_.triples[next_old_++]);
     const std::size_t half = merged_.size() / 2;
     if (merged_.size() > kBlockSize) write_first(half, merged_[half - 1]);

@@ -71,6 +71,9 @@ class IndexReader {
     }
   }
 
+  // Some of the triples that are not below `low`, from the first on. Empty if there is none.
+  std::span<const Triple> from(const Triple& low);
+
   // Exact. It reads the two blocks at the ends, and only the sizes of those between.
   std::uint64_t count(const Prefix& prefix);
 
@@ -87,8 +90,10 @@ class IndexReader {
 // The first graph from `least` on that has a triple.
 std::optional<Id> first_graph(const Transaction& transaction, Id least);
 std::vector<Id> named_graphs(const Transaction& transaction);
+// The graph of `spo` that has the triples outside named graphs: the union, while there are none.
+Id unnamed_graph(const Transaction& transaction);
 
-// Merges ascending records into an index, rewriting only the blocks that gain one.
+// Adds ascending records to an index, or removes them, rewriting only the blocks that change.
 class IndexWriter {
  public:
   static constexpr std::size_t kKnown = 3;
@@ -98,10 +103,16 @@ class IndexWriter {
   // Returns the most leading ids that the triple shared with one already in its graph: kKnown if it was
   // there.
   std::size_t add(const Record& record);
+  // Returns the most leading ids that the triple shared with one that is left, or nothing if it was not
+  // there.
+  std::optional<std::size_t> remove(const Record& record);
   void finish();
 
  private:
+  void move_to(const Record& record);
   void open_block(const Record& record);
+  void absorb_next_block();
+  [[nodiscard]] std::size_t shared_with_neighbours(const Triple& triple) const;
   void keep(const Triple& triple);
   void write_first(std::size_t count, const Triple& key);
 

@@ -23,6 +23,7 @@ void read_into(QuadWriter& writer, const std::string& file, const LoadOptions& o
   const auto bytes = model::open_bytes(file);
   rdf::Document document = rdf::document_at(file);
   document.syntax = options.syntax.value_or(document.syntax);
+  document.on_skip = options.on_skip;
   writer.start_document();
   rdf::read_quads(*bytes, document, [&](const rdf::Quad& quad) {
     writer.add(quad);

@@ -23,6 +23,7 @@ struct LoadOptions {
   // For terms and sorting. LMDB holds up to 512 MiB of changed pages besides.
   std::size_t memory = std::size_t{512} << 20;
   std::function<void(const LoadProgress&)> report;
+  std::function<void(const std::string&)> on_skip;  // see rdf::Document
 };
 
 struct LoadResult {

@@ -30,13 +30,22 @@ void QuadWriter::add(const rdf::Quad& quad) {
 void QuadWriter::add_staged() {
   std::span<const Id> ids = dictionary_.intern_staged();
   for (const bool named : staged_) {
-    if (named && !has_named_graphs_) separate_unnamed_graph();
-    const Triple triple{ids[0], ids[1], ids[2]};
-    add_record({kUnionGraph, triple});
-    if (has_named_graphs_) add_record({named ? ids[3] : kUnnamedGraph, triple});
+    add(Record{named ? ids[3] : kUnnamedGraph, {ids[0], ids[1], ids[2]}});
     ids = ids.subspan(named ? 4 : 3);
   }
   staged_.clear();
+}
+
+Id QuadWriter::intern(const model::TermView& term) {
+  add_staged();
+  dictionary_.stage(term);
+  return dictionary_.intern_staged().front();
+}
+
+void QuadWriter::add(const Record& quad) {
+  if (quad.graph != kUnnamedGraph && !has_named_graphs_) separate_unnamed_graph();
+  add_record({kUnionGraph, quad.triple});
+  if (has_named_graphs_) add_record(quad);
 }
 
 void QuadWriter::add_record(const Record& record) {
@@ -49,6 +58,7 @@ void QuadWriter::separate_unnamed_graph() {
   index_pending();
   IndexReader(transaction_, kSpo.table, kUnionGraph).scan({}, [&](const Triple& triple) {
     add_record({kUnnamedGraph, triple});
+    --new_statements_;  // it will be counted, and is not new
   });
   has_named_graphs_ = true;
 }
@@ -75,6 +85,7 @@ void QuadWriter::index_pending() {
   Counts& whole = gains_[kNoId];
   merge(pending_, kSpo, [&](const Record& record, std::size_t shared) {
     if (record.graph != kUnnamedGraph) by_object.add(rotated(record));
+    if (record.graph != kUnionGraph || !has_named_graphs_) ++new_statements_;
     if (record.graph != kUnionGraph) return;
     Counts& predicate = gains_[record.triple[1]];
     ++whole.triples;

@@ -22,8 +22,13 @@ class QuadWriter {
   // Blank nodes are shared within a document alone.
   void start_document();
   void add(const rdf::Quad& quad);
+  // For quads that are partly in ids. The graph is a name or kUnnamedGraph.
+  Id intern(const model::TermView& term);
+  void add(const Record& quad);
   // Reports the share that is done. Returns how many triples were new to the store.
   std::uint64_t finish(const std::function<void(double)>& report);
+  // After `finish`. A triple counts once for each graph that it was new to.
+  [[nodiscard]] std::uint64_t new_statements() const { return new_statements_; }
 
  private:
   void add_staged();
@@ -42,6 +47,7 @@ class QuadWriter {
   std::unordered_map<Id, Counts> gains_;
   std::uint64_t records_ = 0;
   std::uint64_t merged_ = 0;
+  std::int64_t new_statements_ = 0;
   std::function<void(double)> report_;
 };
 

@@ -123,9 +123,13 @@ class Snapshot::Graph final : public sparql::Graph {
 
 Snapshot::Snapshot(std::shared_ptr<const Database> database, SourceContext& context, std::string blank_prefix)
     : database_(std::move(database)),
-      transaction_(*database_, Transaction::Mode::kRead),
+      reader_(std::in_place, *database_, Transaction::Mode::kRead),
+      transaction_(*reader_),
       context_(context),
       blank_prefix_(std::move(blank_prefix)) {}
+
+Snapshot::Snapshot(const Transaction& writer, SourceContext& context, std::string blank_prefix)
+    : transaction_(writer), context_(context), blank_prefix_(std::move(blank_prefix)) {}
 
 Snapshot::~Snapshot() = default;
 

@@ -20,9 +20,13 @@ class Snapshot final : public sparql::Dataset {
  public:
   // Blank nodes get labels that start with `blank_prefix`, and are the same in later snapshots.
   Snapshot(std::shared_ptr<const Database> database, SourceContext& context, std::string blank_prefix);
+  // What a writer has done so far. It must be gone before the writer's next change.
+  Snapshot(const Transaction& writer, SourceContext& context, std::string blank_prefix);
   ~Snapshot() override;
 
-  [[nodiscard]] bool is_latest() const { return transaction_.number() == database_->last_commit(); }
+  [[nodiscard]] bool is_latest() const {
+    return transaction_.number() == transaction_.database().last_commit();
+  }
 
   [[nodiscard]] const sparql::Graph& default_graph() const override;
   [[nodiscard]] std::vector<model::Value> graph_names() const override;
@@ -35,7 +39,8 @@ class Snapshot final : public sparql::Dataset {
   [[nodiscard]] const Graph& graph(Id id) const;
 
   std::shared_ptr<const Database> database_;
-  Transaction transaction_;
+  std::optional<Transaction> reader_;
+  const Transaction& transaction_;
   SourceContext& context_;
   std::string blank_prefix_;
   mutable std::mutex mutex_;

@@ -23,8 +23,17 @@ std::vector<std::pair<Id, Counts>> Statistics::of_each_predicate() {
 
 void Statistics::add(Id predicate, const Counts& gain) {
   const Counts old = of(predicate);
-  const Counts sum{old.triples + gain.triples, old.subjects + gain.subjects, old.objects + gain.objects};
-  cursor_.put(Key<1>({predicate}), {reinterpret_cast<const char*>(&sum), sizeof sum});
+  set(predicate, {old.triples + gain.triples, old.subjects + gain.subjects, old.objects + gain.objects});
+}
+
+void Statistics::subtract(Id predicate, const Counts& loss) {
+  const Counts old = of(predicate);
+  set(predicate, {old.triples - loss.triples, old.subjects - loss.subjects, old.objects - loss.objects});
+}
+
+void Statistics::set(Id predicate, const Counts& counts) {
+  if (counts.triples == 0) return cursor_.erase(Key<1>({predicate}));
+  cursor_.put(Key<1>({predicate}), {reinterpret_cast<const char*>(&counts), sizeof counts});
 }
 
 }  // namespace semcep::kb

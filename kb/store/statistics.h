@@ -25,9 +25,11 @@ class Statistics {
   Counts of(Id predicate);
   std::vector<std::pair<Id, Counts>> of_each_predicate();
   void add(Id predicate, const Counts& gain);
+  void subtract(Id predicate, const Counts& loss);
 
  private:
   [[nodiscard]] Counts current() const;
+  void set(Id predicate, const Counts& counts);
 
   Cursor cursor_;
 };

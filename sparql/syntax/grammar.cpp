@@ -1,4 +1,4 @@
-// The query grammar of SPARQL 1.1 (section 19.8), with the terms of the pattern language.
+// The grammar of SPARQL 1.1 (section 19.8), with the terms of the pattern language.
 // `a > b` commits: if b does not follow a, the error says that b was expected, by its name.
 // What is easier to explain than to parse, such as the number of arguments, is left to the translation.
 #include "sparql/syntax/grammar.h"
@@ -153,6 +153,12 @@ constexpr x3::rule<struct ModifiersRule> modifiers{"a solution modifier"};
 constexpr x3::rule<struct BodyRule> body{"WHERE or '{'"};
 constexpr x3::rule<struct ConstructionRule> construction{"'{' or WHERE"};
 constexpr x3::rule<struct FormRule> form{"SELECT, ASK, CONSTRUCT or DESCRIBE"};
+constexpr x3::rule<struct QuadsRule> quads{"'{'"};
+constexpr x3::rule<struct GraphNameRule> graph_name{"GRAPH and an IRI"};
+constexpr x3::rule<struct OneGraphRule> one_graph{"DEFAULT or an IRI"};
+constexpr x3::rule<struct GraphsRule> graphs{"DEFAULT, NAMED, ALL, or GRAPH and an IRI"};
+constexpr x3::rule<struct ChangeRule> change{"DELETE or INSERT"};
+constexpr x3::rule<struct OperationRule> operation{"an update"};
 
 // Terms
 
@@ -300,6 +306,37 @@ constexpr auto declaration =
     tree(Kind::kBase, lit("BASE") > full_iri) | tree(Kind::kPrefix, lit("PREFIX") > prefixed_name > full_iri);
 constexpr auto query = tree(Kind::kQuery, *declaration > form);
 
+// Updates
+
+constexpr auto silent = -leaf(Kind::kSilent, "SILENT");
+constexpr auto keyword(std::string_view text) { return leaf(Kind::kName, text); }
+constexpr auto graph_name_def = lit("GRAPH") > iri;
+constexpr auto one_graph_def = keyword("DEFAULT") | graph_name | iri;
+constexpr auto graphs_def = graph_name | keyword("DEFAULT") | keyword("NAMED") | keyword("ALL");
+constexpr auto management = tree(
+    Kind::kManage,
+    (keyword("LOAD") > silent > iri > -(lit("INTO") > graph_name)) |
+        ((keyword("CLEAR") | keyword("DROP")) > silent > graphs) | (keyword("CREATE") > silent > graph_name) |
+        ((keyword("ADD") | keyword("COPY") | keyword("MOVE")) > silent > one_graph > lit("TO") > one_graph));
+
+constexpr auto graph_triples =
+    tree(Kind::kGraph, lit("GRAPH") > resource > lit("{") > tree(Kind::kGroup, *triples) > lit("}"));
+constexpr auto quads_def = lit("{") > *((graph_triples >> -lit(".")) | triples) > lit("}");
+constexpr auto deletion = tree(Kind::kDelete, x3::expect[quads]);
+constexpr auto insertion = tree(Kind::kInsert, x3::expect[quads]);
+constexpr auto data = leaf(Kind::kData, "DATA");
+constexpr auto using_clause = lit("USING") > (tree(Kind::kFromNamed, lit("NAMED") > iri) |
+                                              tree(Kind::kFrom, x3::expect[iri]));
+constexpr auto change_def = ((lit("DELETE") > deletion > -(lit("INSERT") > insertion)) |
+                             (lit("INSERT") > insertion)) > *using_clause > lit("WHERE") > group;
+constexpr auto operation_def =
+    management | tree(Kind::kModify, (lit("INSERT") >> data >> insertion) |
+                                         (lit("DELETE") >> (data | lit("WHERE")) >> deletion) |
+                                         (tree(Kind::kWith, lit("WITH") > iri) > change) | change);
+constexpr auto update =
+    tree(Kind::kUpdate, *declaration >> -operation >> *(lit(";") >> *declaration >> -operation));
+
+BOOST_SPIRIT_DEFINE(quads, graph_name, one_graph, graphs, change, operation)
 BOOST_SPIRIT_DEFINE(iri, term, resource, node, property, properties, triples, triple_end)
 BOOST_SPIRIT_DEFINE(path, path_sequence, path_step, path_element, link, excluded_link, excluded_links)
 BOOST_SPIRIT_DEFINE(expression, conjunction, comparison, sum, product, unary, primary, bracketed)
@@ -318,6 +355,7 @@ Tree read(Start start, const ParseContext& context, std::size_t& offset) {
   try {
     switch (start) {
       case Start::kQuery: run(query); break;
+      case Start::kUpdate: run(update); break;
       case Start::kGroup: run(x3::expect[group]); break;
       case Start::kExpression: run(x3::expect[expression]); break;
       case Start::kTerm: run(x3::expect[term]); break;
@@ -326,6 +364,9 @@ Tree read(Start start, const ParseContext& context, std::size_t& offset) {
     throw reader.expected(failure.where(), failure.which());
   }
   if (start == Start::kQuery && !reader.at_end(place)) throw reader.expected(place, "the end of the query");
+  if (start == Start::kUpdate && !reader.at_end(place)) {
+    throw reader.expected(place, "an update such as INSERT, DELETE, LOAD or CLEAR, with ';' between two");
+  }
   offset = reader.offset_of(place);
   return reader.take_result();
 }

@@ -10,17 +10,40 @@
 namespace semcep::sparql::syntax {
 namespace {
 
-bool has_aggregate(const Expression& expression) {
-  return expression.op == Expression::Op::kAggregate ||
-         std::ranges::any_of(expression.arguments, has_aggregate);
+using Test = bool (*)(const Expression&);
+
+bool is_aggregate(const Expression& expression) { return expression.op == Expression::Op::kAggregate; }
+bool counts_distinct_solutions(const Expression& expression) {
+  return is_aggregate(expression) && expression.distinct && expression.arguments.empty();
 }
 
-bool has_aggregates(const Select& select) {
-  return std::ranges::any_of(select.having, has_aggregate) ||
-         std::ranges::any_of(select.order_by, has_aggregate, &OrderKey::expression) ||
-         std::ranges::any_of(select.projection, [](const Assignment& column) {
-           return column.expression && has_aggregate(*column.expression);
+bool has(const Expression& expression, Test test) {
+  return test(expression) || std::ranges::any_of(expression.arguments, [test](const Expression& argument) {
+           return has(argument, test);
          });
+}
+
+// In the clauses that may hold aggregates.
+bool has(const Select& select, Test test) {
+  const auto has_it = [test](const Expression& expression) { return has(expression, test); };
+  return std::ranges::any_of(select.having, has_it) ||
+         std::ranges::any_of(select.order_by, has_it, &OrderKey::expression) ||
+         std::ranges::any_of(select.projection, [&](const Assignment& column) {
+           return column.expression && has_it(*column.expression);
+         });
+}
+
+// Blank nodes and the middles of paths are no part of a solution, so they may not tell two apart.
+void project_hidden_away(Pattern& where, const Variables& variables) {
+  const Slots slots = in_scope(where);
+  if (std::ranges::none_of(slots, [&](Slot slot) { return variables[slot].role == Variable::Role::kHidden; }))
+    return;
+  Select inner{.where = std::move(where)};
+  for (const Slot slot : slots) {
+    if (variables[slot].role == Variable::Role::kNamed) inner.projection.push_back({.slot = slot});
+  }
+  where = {.op = Pattern::Op::kSelect, .span = inner.where.span};
+  where.select.push_back(std::move(inner));
 }
 
 Slots slots_of(const std::vector<Assignment>& assignments) {
@@ -110,7 +133,8 @@ Select Translator::select(const Tree& form) {
   const bool is_listed = columns != nullptr && columns->find(Kind::kStar) == nullptr;
   if (is_listed) add_columns(*columns, select);
   add_modifiers(form, select);
-  select.grouped = !select.group_by.empty() || has_aggregates(select);
+  select.grouped = !select.group_by.empty() || has(select, is_aggregate);
+  if (has(select, counts_distinct_solutions)) project_hidden_away(select.where, context_.variables);
   if (columns != nullptr && select.grouped) check_grouping(*columns, select);
   if (!is_listed) {
     for (const Slot slot : visible_in(select)) select.projection.push_back({.slot = slot});

@@ -78,7 +78,7 @@ void Translator::add_properties(const Node& subject, std::span<const Tree> prope
   for (const Tree& property : properties) {
     const Tree& verb = property.children.front();
     if (triples.is_template && is_compound_path(verb)) {
-      fail(verb.span, "a CONSTRUCT template cannot hold a path", "write one triple for each step");
+      fail(verb.span, "a template cannot hold a path", "write one triple for each step");
     }
     if (verb.kind == Kind::kVariable) term(verb);  // slots are numbered in the order of the text
     for (const Tree& tree : std::span(property.children).subspan(1)) {

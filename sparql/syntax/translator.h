@@ -10,6 +10,7 @@
 #include "sparql/analysis.h"
 #include "sparql/parser.h"
 #include "sparql/syntax/tree.h"
+#include "sparql/update.h"
 
 namespace semcep::sparql::syntax {
 
@@ -27,6 +28,7 @@ class Translator {
   Block block(const Tree& group);
   // Leaves the variables of the query in the context.
   Query query(const Tree& form);
+  Update update(const Tree& operation);
 
  private:
   // Gives a member another value while it lives.
@@ -103,6 +105,11 @@ class Translator {
   [[nodiscard]] Slots visible_in(const Select& select) const;
   std::uint64_t count(const Tree& clause);
   std::vector<TriplePattern> construct_template(const Tree& form);
+
+  // translate_updates.cpp
+  GraphChoice graph_choice(const Tree& tree);
+  Update modification(const Tree& operation);
+  std::vector<QuadPattern> quad_template(const Tree& clause, model::Value with);
 
   const ParseContext& context_;
   std::map<std::pair<Variable::Role, std::string>, Slot> slots_;

@@ -89,6 +89,15 @@ enum class Kind : std::uint8_t {
   kDescending,
   kLimit,   // a term
   kOffset,  // a term
+
+  // Updates
+  kUpdate,  // declarations and operations
+  kModify,  // kData or kWith, templates, USING as kFrom, a group; DELETE WHERE has its template alone
+  kData,
+  kWith,    // an IRI
+  kDelete,  // triples, and kGraphs whose groups hold triples
+  kInsert,  // likewise
+  kManage,  // its keyword, perhaps kSilent, then one or two IRIs or names such as DEFAULT
 };
 
 struct Tree {

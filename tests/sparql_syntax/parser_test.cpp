@@ -193,7 +193,7 @@ TEST_CASE("errors mark their place, and usual slips get a hint") {
       {"ASK {} LIMIT -1", "-1 | LIMIT takes a whole number"},
       {"SELECT ?a (SUM(?b) AS ?c) { ?a :p ?b }", "?a | ?a is neither grouped nor inside an aggregate | "},
       {"SELECT (MAX(SUM(?b)) AS ?c) {}", "SUM(?b) | the aggregate SUM cannot stand here | "},
-      {"CONSTRUCT { ?a :p/:q ?b } {}", ":p/:q | a CONSTRUCT template cannot hold a path | "},
+      {"CONSTRUCT { ?a :p/:q ?b } {}", ":p/:q | a template cannot hold a path | "},
   }));
   CHECK_THAT(error_in(text), StartsWith(expected));
 }

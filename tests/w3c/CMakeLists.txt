@@ -1,2 +1,2 @@
 find_package(Boost 1.81 REQUIRED)
-semcep_tests(w3c semcep_sparql semcep_rdf Boost::headers)
+semcep_tests(w3c semcep_kb Boost::headers)

@@ -1,13 +1,16 @@
-// The W3C query evaluation suites of SPARQL 1.0 and 1.1, run from their manifests.
+// The W3C query evaluation suites of SPARQL 1.0 and 1.1, run from their manifests, on graphs in memory and in
+// stores.
 #include <set>
 
 #include <catch2/catch.hpp>
 
-#include "rdf/reader.h"
+#include "model/text.h"
 #include "sparql/evaluate.h"
 #include "sparql/operators.h"
 #include "sparql/parser.h"
+#include "sparql/results.h"
 #include "tests/support/files.h"
+#include "tests/w3c/datasets.h"
 #include "tests/w3c/documents.h"
 
 namespace semcep::tests {
@@ -20,10 +23,6 @@ using sparql::Query;
 
 // The tests that are known to fail, each with the reason.
 using Exceptions = std::map<std::string, std::string>;
-
-std::string path_of(Value iri, const TermTable& terms) {
-  return std::string(terms.text(iri).substr(std::string_view("file://").size()));
-}
 
 // Compares solutions up to a renaming of blank nodes. The suites spell computed numbers in no one way,
 // so a number that is not in the data is compared by its datatype and value.
@@ -116,24 +115,53 @@ std::string listing(const Solutions& solutions, const TermTable& terms) {
   return text;
 }
 
-void load(MemoryGraph& graph, Value file, TermTable& terms) {
-  const Description description(path_of(file, terms), terms);
-  for (const MemoryGraph::Triple& triple : description.triples()) graph.add(triple);
+std::string written(const sparql::QueryResult& result, sparql::ResultFormat format, const TermTable& terms) {
+  std::ostringstream out;
+  sparql::write_results(result, format, terms, out);
+  return out.str();
+}
+
+// The files differ from ours in line ends, in the labels of blank nodes, and in the case of an exponent's E.
+std::string plain_table(std::string text) {
+  std::erase(text, '\r');
+  for (std::size_t at = 0; (at = text.find("_:", at)) != std::string::npos; at += 2) {
+    text.erase(at + 2, text.find_first_of(",\t\n", at) - (at + 2));
+  }
+  return model::lowered(text);
+}
+
+std::string compare_tables(const sparql::QueryResult& result, const std::string& path,
+                           const TermTable& terms) {
+  const auto format = path.ends_with(".csv") ? sparql::ResultFormat::kCsv : sparql::ResultFormat::kTsv;
+  const std::string actual = written(result, format, terms);
+  return plain_table(actual) == plain_table(contents_of(path)) ? "" : "got\n" + actual;
+}
+
+// Where JSON is expected, the result goes through our JSON.
+Solutions actual_of(const sparql::QueryResult& result, const std::string& expected_path, TermTable& terms) {
+  if (!expected_path.ends_with(".srj")) return solutions_of(result);
+  const ScratchFolder folder;
+  return read_solutions(folder.write("actual.srj", written(result, sparql::ResultFormat::kJson, terms)),
+                        terms);
 }
 
 // What went wrong; empty if the test passes.
-std::string run_test(const Description& manifest, Value test, TermTable& terms) try {
+std::string run_test(const Description& manifest, Value test, OpenDataset open, TermTable& terms) try {
   const Value action = manifest.one(test, "action");
   const Value query_file = manifest.one(action, "query");
   const Query query = sparql::parse_query(contents_of(path_of(query_file, terms)), 0, terms,
                                           {.base = terms.lexical_form(query_file)});
-  MemoryDataset dataset;
-  for (const Value file : manifest.all(action, "data")) load(dataset.graph(), file, terms);
-  for (const auto& files : {manifest.all(action, "graphData"), query.from, query.from_named}) {
-    for (const Value file : files) load(dataset.graph(file), file, terms);
+  GraphFiles files{.unnamed = manifest.all(action, "data")};
+  for (const auto& names : {manifest.all(action, "graphData"), query.from, query.from_named}) {
+    for (const Value name : names) {
+      if (std::ranges::count(files.named, name) == 0) files.named.push_back(name);
+    }
   }
-  Solutions actual = solutions_of(sparql::evaluate(query, dataset, terms));
-  Solutions expected = expected_of(path_of(manifest.one(test, "result"), terms), query, terms);
+  const sparql::QueryResult result = sparql::evaluate(query, *open(files, terms), terms);
+  const std::string path = path_of(manifest.one(test, "result"), terms);
+  if (path.ends_with(".csv") || path.ends_with(".tsv")) return compare_tables(result, path, terms);
+  Solutions actual = actual_of(result, path, terms);
+  Solutions expected = expected_of(path, query, terms);
   if (manifest.one(test, "resultCardinality").is_bound()) {  // REDUCED
     actual = without_duplicates(actual);
     expected = without_duplicates(expected);
@@ -145,37 +173,38 @@ std::string run_test(const Description& manifest, Value test, TermTable& terms) 
 }
 
 // The outcome of each evaluation test, by its folder and name.
-void run_manifest(const std::filesystem::path& path, std::map<std::string, std::string>& outcomes) {
+void run_manifest(const std::filesystem::path& path, OpenDataset open,
+                  std::map<std::string, std::string>& outcomes) {
   TermTable terms;
   const Description manifest(path, terms);
   for (const Value included : manifest.list(manifest.one({}, "include")))
-    run_manifest(path_of(included, terms), outcomes);
+    run_manifest(path_of(included, terms), open, outcomes);
   for (const Value test : manifest.list(manifest.one({}, "entries"))) {
-    // The tests of CSV and TSV are about those formats.
-    const std::string result = terms.lexical_form(manifest.one(test, "result"));
-    if (!terms.text(manifest.one(test, "type")).ends_with("#QueryEvaluationTest") || result.ends_with(".tsv"))
-      continue;
+    const std::string type = terms.lexical_form(manifest.one(test, "type"));
+    if (!type.ends_with("#QueryEvaluationTest") && !type.ends_with("#CSVResultFormatTest")) continue;
     const std::string iri = terms.lexical_form(test);
     outcomes[path.parent_path().filename() / iri.substr(iri.rfind('#') + 1)] =
-        run_test(manifest, test, terms);
+        run_test(manifest, test, open, terms);
   }
 }
 
 void run_suite(const std::string& archive, const std::vector<std::string>& manifests,
                const Exceptions& exceptions) {
+  const OpenDataset open = GENERATE(&in_memory, &in_stores);
+  const char* const place = open == &in_memory ? " in memory" : " in stores";
   const auto path = public_data("w3c/" + archive);
   if (!path) return;
   const ScratchFolder folder;
   REQUIRE(std::system(("tar -xzf '" + *path + "' -C '" + folder.path() + "'").c_str()) == 0);
   std::map<std::string, std::string> outcomes;
-  for (const std::string& manifest : manifests) run_manifest(folder.path(manifest), outcomes);
+  for (const std::string& manifest : manifests) run_manifest(folder.path(manifest), open, outcomes);
 
   for (const auto& [name, problem] : outcomes) {
-    INFO(name << ": " << (problem.empty() ? "passes, so it is no exception" : problem));
+    INFO(name << place << ": " << (problem.empty() ? "passes, so it is no exception" : problem));
     CHECK(problem.empty() != exceptions.contains(name));
   }
   for (const auto& [name, reason] : exceptions) CHECK(outcomes.contains(name));
-  std::cout << archive << ": " << outcomes.size() << " evaluation tests, " << exceptions.size()
+  std::cout << archive << place << ": " << outcomes.size() << " evaluation tests, " << exceptions.size()
             << " exceptions\n";
   CHECK(outcomes.size() > 200);
   CHECK(exceptions.size() * 50 <= outcomes.size());
