@@ -33,15 +33,24 @@ Feed::Feed(model::ByteReader& bytes, const Document& document)
       stop_(at_),
       end_(at_) {}
 
-bool Feed::start_part() {
-  part_ended_ = part_ends_at_stop_ = false;
-  if (at_ == end_) return refill();
-  stop_ = end_;
-  return true;
+std::string_view Feed::upcoming() {
+  do {
+    at_ = std::find_if(at_, end_, [](char c) { return c != '\n' && c != ' ' && c != '\r' && c != '\t'; });
+  } while (at_ == end_ && refill());
+  return {at_, end_};
+}
+
+void Feed::start_part() {
+  part_ended_ = false;
+  find_stop();
 }
 
 bool Feed::fetch(char& byte) {
-  part_ended_ = part_ended_ || part_ends_at_stop_ || (at_ == end_ && !refill());
+  part_ended_ = part_ended_ || part_ends_at_stop_;
+  if (!part_ended_ && at_ == end_) {
+    part_ended_ = !refill();
+    find_stop();
+  }
   if (part_ended_) return false;
   if (has_byte()) {
     byte = take();
@@ -62,7 +71,6 @@ bool Feed::refill() {
   buffer_.front() = end_[-1];
   at_ = stop_ = end_ = begin();
   end_ += std::exchange(started_, true) ? bytes_.read(buffer_.data() + 1, kBufferSize) : read_head();
-  find_stop();
   return at_ != end_;
 }
 
@@ -80,12 +88,13 @@ std::size_t Feed::read_head() {
 
 void Feed::find_stop() {
   if (line_based_) {
-    const void* line_end = memrchr(at_, '\n', end_ - at_);
+    const void* line_end = std::memchr(at_, '\n', end_ - at_);
     part_ends_at_stop_ = line_end != nullptr;
     stop_ = part_ends_at_stop_ ? static_cast<const char*>(line_end) + 1 : end_;
   } else {
     const TurtleScanner::Finding finding = scanner_.scan(at_, end_);
-    stop_ = finding.at;
+    part_ends_at_stop_ = finding.hazard == Hazard::kEnd;
+    stop_ = finding.at + (part_ends_at_stop_ ? 1 : 0);
     hazard_ = finding.hazard;
   }
 }

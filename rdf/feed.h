@@ -17,13 +17,17 @@ namespace semcep::rdf {
 // byte ahead, so the feed knows. It also steers Serd around its faults:
 //  - A Turtle label that starts with `b` or `B` gets a `b` in front. Serd's own labels are `b1`, `b2`, ...,
 //    and it would turn a written `_:b1` into `_:B1`.
-//  - Line-based syntaxes come in parts, each for a fresh reader, since Serd's grows with every quad.
+//  - The text comes in parts that end with a statement, each for a fresh reader, since Serd's grows with
+//  every quad.
 class Feed {
  public:
   Feed(model::ByteReader& bytes, const Document& document);
 
-  // False at the end of the document, where there is no part to start.
-  bool start_part();
+  // Between parts: the bytes at hand after any space, which are none only at the end of the document.
+  // Whole statements of them may be passed over before the next part starts.
+  std::string_view upcoming();
+  void pass_over(std::size_t size) { at_ += size; }
+  void start_part();
 
   [[nodiscard]] bool has_byte() const { return at_ != stop_; }
   char take() { return *at_++; }

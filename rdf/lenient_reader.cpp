@@ -55,11 +55,6 @@ class Lines {
   std::uint64_t number_ = 1;
 };
 
-bool is_generated(const model::TermView& term) {
-  return term.type == model::TermType::kBlank && term.text.size() > 1 && term.text[0] == 'b' &&
-         model::is_digit(term.text[1]);
-}
-
 // It has a brace, with at most GRAPH and a name before it.
 bool opens_graph(std::string_view line) {
   const std::size_t brace = line.find('{');
@@ -93,11 +88,8 @@ class LenientReader {
     bool is_unfinished;
   };
 
-  // Serd lets a quad run over line ends, so a cut line might join the next.
   bool read_at_once(std::size_t size) {
     if (attempt(size)) return false;
-    if (!is_turtle_ && std::cmp_not_equal(held_.size(), std::ranges::count(lines_.first(size), '\n')))
-      return false;
     accept(size);
     return true;
   }
@@ -147,7 +139,7 @@ class LenientReader {
   void hold(Quad quad) {
     std::array<std::string, 3> labels;
     const auto rename = [&](model::TermView& term, std::string& label) {
-      if (is_turtle_ && is_generated(term))
+      if (is_turtle_ && has_generated_label(term))
         term.text = label = fmt::format("{}_{}", term.text, lines_.number());
     };
     rename(quad.subject, labels[0]);

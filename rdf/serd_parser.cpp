@@ -11,9 +11,11 @@
 #include <serd/serd.h>
 
 #include "model/iri.h"
+#include "model/lexical.h"
 #include "model/text.h"
 #include "model/vocabulary.h"
 #include "rdf/feed.h"
+#include "rdf/plain_statement.h"
 #include "rdf/text_reader.h"
 
 namespace semcep::rdf {
@@ -69,18 +71,63 @@ SerdSyntax serd_syntax(Syntax syntax) {
   return syntax == Syntax::kNTriples || syntax == Syntax::kNQuads ? SERD_NQUADS : SERD_TRIG;
 }
 
-// Turns Serd's callbacks into quads.
+enum class Shortcuts : std::uint8_t { kNone, kPlainStatements };
+
+// Turns Serd's callbacks into quads. Plain statements take a shortcut past it.
 class Parser {
  public:
   Parser(model::ByteReader& bytes, const Document& document, Declarations& declarations, const QuadSink& sink)
       : feed_(bytes, document), document_(document), sink_(sink), declared_(declarations) {}
 
-  void run() {
-    while (feed_.start_part()) read_part();
+  void run(Shortcuts shortcuts) {
+    for (std::string_view text; !(text = feed_.upcoming()).empty(); earlier_blanks_ = blanks_) {
+      if (shortcuts == Shortcuts::kNone || !read_plain(text)) read_part();
+    }
   }
 
  private:
+  bool read_plain(std::string_view text) {
+    memory_.release();
+    plain_.clear();
+    const bool is_line_based = serd_syntax(document_.syntax) == SERD_NQUADS;
+    const std::size_t size = read_plain_statement(text, is_line_based ? Syntax::kNQuads : Syntax::kTrig,
+                                                  declared_.prefixes, memory_, plain_);
+    if (size == 0 || plain_.empty() || (plain_.front().graph && !allows_graphs())) return false;
+    feed_.pass_over(size);
+    for (Quad& quad : plain_) {
+      if (!is_line_based) {
+        relabel(quad.subject, scratch_[0]);
+        relabel(quad.object, scratch_[2]);
+        if (quad.graph) relabel(*quad.graph, scratch_[3]);
+      }
+      sink_(quad);
+    }
+    return true;
+  }
+
+  // Gives a blank node of a plain statement the label that it would get from Serd and Feed.
+  void relabel(TermView& term, std::string& scratch) {
+    if (term.type != TermType::kBlank) return;
+    if (term.text.front() == '-') {
+      term.text = generated_label(term.text.substr(1), scratch);
+    } else if (model::to_lower(term.text.front()) == 'b') {
+      term.text = scratch.assign("b").append(term.text);
+    }
+  }
+
+  // Nodes without a label are numbered anew in each part and plain statement.
+  std::string_view generated_label(std::string_view digits, std::string& scratch) {
+    const std::int64_t number = earlier_blanks_ + model::parse_integer(digits).value_or(0);
+    blanks_ = std::max(blanks_, number);
+    return scratch.assign("b").append(std::to_string(number));
+  }
+
+  [[nodiscard]] bool allows_graphs() const {
+    return document_.syntax != Syntax::kNTriples && document_.syntax != Syntax::kTurtle;
+  }
+
   void read_part() {
+    feed_.start_part();
     const std::unique_ptr<SerdReader, decltype(&serd_reader_free)> reader(
         serd_reader_new(serd_syntax(document_.syntax), this, nullptr, on_base, on_prefix, on_statement,
                         nullptr),
@@ -154,7 +201,7 @@ class Parser {
     if (flags != 0 && serd_syntax(document_.syntax) == SERD_NQUADS) {
       throw feed_.mistake("this syntax has no brackets", hint_for(document_));
     }
-    if (is_present(graph) && (document_.syntax == Syntax::kNTriples || document_.syntax == Syntax::kTurtle)) {
+    if (is_present(graph) && !allows_graphs()) {
       throw feed_.mistake("this syntax has no named graphs",
                           "name a TriG file .trig, and an N-Quads file .nq");
     }
@@ -188,9 +235,11 @@ class Parser {
     return scratch.assign(known->second).append(name.substr(colon + 1));
   }
 
-  TermView resource(const SerdNode& node, std::string& scratch) const {
-    if (node.type == SERD_BLANK) return {TermType::kBlank, checked_text(node)};
-    return {TermType::kIri, iri(node, scratch)};
+  TermView resource(const SerdNode& node, std::string& scratch) {
+    if (node.type != SERD_BLANK) return {TermType::kIri, iri(node, scratch)};
+    const TermView term{TermType::kBlank, checked_text(node)};
+    if (serd_syntax(document_.syntax) == SERD_NQUADS || !has_generated_label(term)) return term;
+    return {TermType::kBlank, generated_label(term.text.substr(1), scratch)};
   }
 
   TermView literal(const SerdNode& node, const SerdNode* datatype, const SerdNode* language,
@@ -214,21 +263,31 @@ class Parser {
   Declarations& declared_;
   std::array<std::string, 4> scratch_;
   std::exception_ptr failure_;
+  std::int64_t blanks_ = 0;          // generated so far
+  std::int64_t earlier_blanks_ = 0;  // before the statement or part at hand
+  std::vector<Quad> plain_;
+  std::array<char, 8192> first_memory_{};
+  std::pmr::monotonic_buffer_resource memory_{first_memory_.data(), first_memory_.size()};
 };
 
 }  // namespace
+
+bool has_generated_label(const model::TermView& term) {
+  return term.type == model::TermType::kBlank && term.text.size() > 1 && term.text[0] == 'b' &&
+         model::is_digit(term.text[1]);
+}
 
 void parse_with_serd(model::ByteReader& bytes, const Document& document, ParseState& state,
                      const QuadSink& sink) {
   Parser(bytes, document, state, [&](const Quad& quad) {
     state.has_quads = true;
     sink(quad);
-  }).run();
+  }).run(Shortcuts::kPlainStatements);
 }
 
 void read_piece(std::string_view text, Syntax syntax, Declarations& declarations, const QuadSink& sink) {
   TextReader bytes(text);
-  Parser(bytes, {.syntax = syntax}, declarations, sink).run();
+  Parser(bytes, {.syntax = syntax}, declarations, sink).run(Shortcuts::kNone);
 }
 
 }  // namespace semcep::rdf

@@ -17,4 +17,6 @@ struct ParseState : Declarations {
 void parse_with_serd(model::ByteReader& bytes, const Document& document, ParseState& state,
                      const QuadSink& sink);
 
+bool has_generated_label(const model::TermView& term);
+
 }  // namespace semcep::rdf

@@ -47,6 +47,10 @@ inline const char* TurtleScanner::skip_inert(const char* at, const char* end) co
 inline TurtleScanner::Hazard TurtleScanner::step(char c) {
   switch (state_) {
     case State::kGap: return start_token(c);
+    case State::kAfterEnd:
+      if ((c != '\n' && c != '\r') || depth_ != 0 || braces_ != 0) return start_token(c);
+      state_ = State::kGap;
+      return Hazard::kEnd;
     case State::kName: return continue_name(c);
     case State::kBareWord: return is_word_byte(c) ? Hazard::kNone : start_token(c);
     case State::kOpeningQuotes: return continue_opening_quotes(c);
@@ -74,6 +78,9 @@ inline TurtleScanner::Hazard TurtleScanner::start_token(char c) {
     case '(': return ++depth_ > kMaxDepth ? Hazard::kTooDeep : Hazard::kNone;
     case ']':
     case ')': --depth_; break;
+    case '{': ++braces_; break;
+    case '}': --braces_; [[fallthrough]];
+    case '.': state_ = State::kAfterEnd; break;
     case '#': state_ = State::kComment; break;
     case '<': state_ = State::kIri; break;
     case '_': state_ = State::kUnderscore; break;

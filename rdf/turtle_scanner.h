@@ -15,6 +15,7 @@ class TurtleScanner {
     kLabel,    // the first byte of a blank node label that might collide with a generated one
     kTooDeep,  // a bracket past kMaxDepth: Serd recurses without a limit
     kNul,      // Serd skips it between statements, which would hide a damaged file
+    kEnd,      // no hazard: a line end just after a whole statement
   };
   struct Finding {
     const char* at;
@@ -31,6 +32,7 @@ class TurtleScanner {
  private:
   enum class State : std::uint8_t {
     kGap,
+    kAfterEnd,  // of a statement, if no bracket or brace is open
     kComment,
     kIri,
     kName,
@@ -54,6 +56,7 @@ class TurtleScanner {
   char quote_ = 0;
   int quotes_ = 0;  // how many have just come in a row
   int depth_ = 0;
+  std::int64_t braces_ = 0;
 };
 
 }  // namespace semcep::rdf

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "kb/store/sorter.h"

@@ -19,19 +19,25 @@ void QuadWriter::start_document() {
 
 void QuadWriter::add(const rdf::Quad& quad) {
   constexpr std::size_t kQuadsAtOnce = 32;
-  dictionary_.stage(quad.subject);
+  const bool is_iri = quad.subject.type == model::TermType::kIri;
+  const bool repeats = is_iri && !subject_.empty() && quad.subject.text == subject_;
+  if (!repeats) {
+    dictionary_.stage(quad.subject);
+    subject_ = is_iri ? quad.subject.text : "";
+  }
   dictionary_.stage(quad.predicate);
   dictionary_.stage(quad.object);
   if (quad.graph) dictionary_.stage(*quad.graph);
-  staged_.push_back(quad.graph.has_value());
+  staged_.push_back({!repeats, quad.graph.has_value()});
   if (staged_.size() == kQuadsAtOnce) add_staged();
 }
 
 void QuadWriter::add_staged() {
-  std::span<const Id> ids = dictionary_.intern_staged();
-  for (const bool named : staged_) {
-    add(Record{named ? ids[3] : kUnnamedGraph, {ids[0], ids[1], ids[2]}});
-    ids = ids.subspan(named ? 4 : 3);
+  auto id = dictionary_.intern_staged().begin();
+  for (const Staged& quad : staged_) {
+    if (quad.has_subject) subject_id_ = *id++;
+    const Triple triple{subject_id_, *id++, *id++};
+    add(Record{quad.has_graph ? *id++ : kUnnamedGraph, triple});
   }
   staged_.clear();
 }

@@ -31,6 +31,12 @@ class QuadWriter {
   [[nodiscard]] std::uint64_t new_statements() const { return new_statements_; }
 
  private:
+  // A quad whose terms wait in the dictionary. A subject that repeats is not looked up again.
+  struct Staged {
+    bool has_subject;
+    bool has_graph;
+  };
+
   void add_staged();
   void add_record(const Record& record);
   void separate_unnamed_graph();
@@ -41,7 +47,9 @@ class QuadWriter {
   std::string scratch_folder_;
   std::size_t sorter_memory_;
   DictionaryWriter dictionary_;
-  std::vector<bool> staged_;  // for each quad whose terms wait in the dictionary: whether it has a graph
+  std::vector<Staged> staged_;
+  std::string subject_;  // of the last quad, if it is an IRI
+  Id subject_id_ = kNoId;
   Sorter pending_;
   bool has_named_graphs_;
   std::unordered_map<Id, Counts> gains_;

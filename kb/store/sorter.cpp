@@ -4,10 +4,23 @@
 #include <numeric>
 #include <queue>
 
+#include <sys/mman.h>
+
 namespace semcep::kb {
 namespace {
 
 constexpr std::size_t kPieceSize = 4096;
+
+// Huge pages spare most of the page faults, and the TLB misses of a radix pass. Only the room beyond the
+// first of them gets the advice, so that a small load stays small.
+void reserve_in_huge_pages(std::vector<Record>& records, std::size_t count) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  records.reserve(count);
+  const std::size_t bytes = count * sizeof(Record);
+  const std::size_t skipped = 2 * kHugePage - reinterpret_cast<std::uintptr_t>(records.data()) % kHugePage;
+  if (bytes > skipped)
+    madvise(reinterpret_cast<char*>(records.data()) + skipped, bytes - skipped, MADV_HUGEPAGE);
+}
 
 // A stable pass for each group of bits in which the records differ, from the lowest.
 void sort_by_word(std::vector<Record>& records, std::vector<Record>& spare, auto word) {
@@ -53,7 +66,9 @@ class Run {
 }  // namespace
 
 void sort_records(std::vector<Record>& records, Unsorted unsorted) {
-  std::vector<Record> spare(records.size());
+  std::vector<Record> spare;
+  reserve_in_huge_pages(spare, records.size());
+  spare.resize(records.size());
   for (auto place = static_cast<std::size_t>(unsorted); place-- > 0;) {
     sort_by_word(records, spare, [place](const Record& record) { return record.triple[place]; });
   }
@@ -69,7 +84,7 @@ Sorter::Sorter(std::string folder, std::size_t memory, Unsorted unsorted)
 // All room is taken at once: it costs nothing until it is written, and growing would copy it.
 void Sorter::make_room() {
   if (!records_.empty()) spill();
-  records_.reserve(capacity_);
+  reserve_in_huge_pages(records_, capacity_);
 }
 
 void Sorter::spill() {
