@@ -61,12 +61,16 @@ class UpdateTest(CommandTest):
             ("SELECT * {}", 2, "update.ru:3:1"),
         ):
             with self.subTest(operation):
-                errors = self.update("CLEAR ALL ; INSERT DATA { GRAPH :new { :s :p 1 } } ;\n" + operation, status)
+                errors = self.update(
+                    "CLEAR ALL ; INSERT DATA { GRAPH :new { :s :p 1 } } ;\n" + operation, status
+                )
                 self.assertIn(message, errors)
                 self.assertEqual(self.quads(), ["a p b", "c p d g"])
 
     def test_a_dump_loads_back(self) -> None:
-        self.update(r'INSERT DATA { :a :p 042, "é\n\"\\\u0001"@en-GB, "1"^^:t ; :q 1 . GRAPH :h { :a :p :b } }')
+        self.update(
+            r'INSERT DATA { :a :p 042, "é\n\"\\\u0001"@en-GB, "1"^^:t ; :q 1 . GRAPH :h { :a :p :b } }'
+        )
         merged = sorted({quad.removesuffix(" g").removesuffix(" h") for quad in self.quads()})
         for syntax in "nquads", "trig", "ntriples", "turtle":
             (self.folder / "dump").write_text(self.semcep(f"kb dump store --format {syntax}").stdout)
@@ -78,7 +82,9 @@ class UpdateTest(CommandTest):
         self.assert_quiet_when_the_reader_leaves("kb dump store")
 
     def test_a_lenient_load_counts_what_it_skips(self) -> None:
-        dirty = gzip.compress("".join(f"<x:s> <x:p> <x:{n}> .\n<x:s> <x:p> <x: > .\n" for n in range(7)).encode())
+        dirty = gzip.compress(
+            "".join(f"<x:s> <x:p> <x:{n}> .\n<x:s> <x:p> <x: > .\n" for n in range(7)).encode()
+        )
         (self.folder / "cut.ttl.gz").write_bytes(dirty[:-5])
         self.assertIn("cut short", self.semcep("kb load store cut.ttl.gz --lenient", 1).stderr)
         (self.folder / "dirty.ttl.gz").write_bytes(dirty)
