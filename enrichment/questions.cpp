@@ -215,8 +215,11 @@ std::optional<Questions::Prefetched> Questions::prefetch(const sparql::Lookup& l
     count_traffic(work);
     return std::nullopt;
   }
+  const double earlier_requests = work.requests;
   count_traffic(work);
-  work.probes += static_cast<double>(rows.size() * triples);
+  // Each page has the source find all rows again.
+  const double pages = knowledge_.is_remote() ? work.requests - earlier_requests : 1;
+  work.probes += pages * static_cast<double>(rows.size() * triples);
   const std::size_t key_width = group_.key.size();
   Prefetched prefetched{KeyIndex(key_width)};
   std::vector<Table> solutions;

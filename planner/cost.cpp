@@ -92,8 +92,9 @@ Work CostModel::asking(double share, double triples, double rows_per_key) const 
 }
 
 Work CostModel::prefetching(double rows, double candidates, double triples) const {
-  return {.requests = 1,
-          .probes = candidates * triples,
+  const double pages = 1 + std::floor(rows / statistics_.prices.rows_per_reply);
+  return {.requests = pages,
+          .probes = pages * std::max(candidates, rows) * triples,
           .rows = rows,
           .bytes = rows * statistics_.prices.bytes_per_row};
 }

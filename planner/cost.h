@@ -32,6 +32,7 @@ struct Prices {
   double byte = 0;
   double bytes_per_row = 0;
   double keys_per_request = 0;
+  double rows_per_reply = 1e18;  // a longer answer is paged, and each page costs the source the whole answer
 
   [[nodiscard]] double of_knowledge(const Work& work) const {
     return work.requests * request + work.sent * sent_key + work.probes * probe + work.rows * row +
@@ -49,7 +50,8 @@ inline constexpr Prices kEndpointPrices{.request = 2000,
                                         .row = 2,
                                         .byte = 0.2,
                                         .bytes_per_row = 100,
-                                        .keys_per_request = 256};
+                                        .keys_per_request = 256,
+                                        .rows_per_reply = 10'000};
 
 struct SubgraphStatistics {
   double selectivity = 0.5;  // the share of the stream's new keys that pass
