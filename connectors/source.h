@@ -54,9 +54,9 @@ std::vector<std::string> files_of(const std::string& location);
 std::unique_ptr<EventSource> open_source(const model::Schema& schema, SourceOptions options,
                                          model::TermTable& terms);
 
-// Reads TriG or N-Quads. Each named graph is an event, and its name's `time_property` in the default graph is its
-// time. `schema` is that of an RDF stream: its two hidden attributes carry the graph (model/packed_graph.h).
-// Relative IRIs are resolved against `stream_iri`, unless the text declares a base.
+// Reads TriG or N-Quads. Each named graph is an event, and its name's `time_property` in the default graph is
+// its time. `schema` is that of an RDF stream: its two hidden attributes carry the graph
+// (model/packed_graph.h). Relative IRIs are resolved against `stream_iri`, unless the text declares a base.
 std::unique_ptr<EventSource> open_rdf_source(const model::Schema& schema, const std::string& stream_iri,
                                              const std::string& time_property, SourceOptions options,
                                              model::TermTable& terms);

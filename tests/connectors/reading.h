@@ -28,8 +28,9 @@ model::Schema schema_of(std::vector<model::Attribute> attributes);
 // time, symbol, price, volume
 model::Schema ticks();
 
-// An RDF stream with the time property `:at`, where `:` is `http://e/`. Its events are spelled as the time and
-// the graph: `1970-01-01T00:00:01Z :g { :s :p 1 . }`. The blank nodes of event n are `_:n.1`, `_:n.2`, ...
+// An RDF stream with the time property `:at`, where `:` is `http://e/`. Its events are spelled as the time
+// and the graph: `1970-01-01T00:00:01Z :g { :s :p 1 . }`. The blank nodes of event n are `_:n.1`, `_:n.2`,
+// ...
 model::Schema graphs();
 
 // Checks the contract of EventSource on the way. `reclaim` frees terms after each batch.
