@@ -24,8 +24,10 @@ SYMBOLS = DATA / "companies" / "links" / "sp500-2018-dbpedia.ttl"
 def matches(program: str, *options: str | Path) -> list[dict[str, Any]]:
     path = ROOT / "examples" / program
     subprocess.run([os.environ["SEMCEP"], "check", path, "--deny-warnings"], check=True)
-    output = subprocess.check_output([os.environ["SEMCEP"], "run", path, *options])
-    return [json.loads(line) for line in output.splitlines()]
+    done = subprocess.run([os.environ["SEMCEP"], "run", path, *options], capture_output=True, text=True)
+    if done.returncode != 0 or "warning" in done.stderr:
+        raise AssertionError(done.stderr)
+    return [json.loads(line) for line in done.stdout.splitlines()]
 
 
 class SupplyChain(unittest.TestCase):
@@ -35,6 +37,22 @@ class SupplyChain(unittest.TestCase):
         self.assertEqual(falls, [("LITH", 10), ("MALT", 6), ("VOLT", 7), ("HOPS", 5), ("ZEPH", 4)])
         shocks = [(row["supplier"], row["customer"]) for row in found if row["event"] == "Shock"]
         self.assertEqual(shocks, [("LITH", "VOLT"), ("LITH", "ZEPH"), ("VOLT", "ZEPH")])
+
+
+class Fire(unittest.TestCase):
+    def test_two_offices_are_hot_and_one_burns(self) -> None:
+        folder = ROOT / "examples" / "fire"
+        inputs = [f"--input=climate={folder}/climate.csv", f"--input=detectors={folder}/detectors.trig"]
+        found = matches("fire/fire.cep", *inputs)
+        day, building = "2024-06-03T", "http://example.org/building/"
+        self.assertEqual(
+            [tuple(row.values()) for row in found],
+            [
+                ("Heat", f"{day}12:10:00Z", f"{day}12:10:00Z", f"{building}studio", 40),
+                ("Heat", f"{day}12:12:00Z", f"{day}12:12:00Z", f"{building}attic", 47.5),
+                ("Fire", f"{day}12:13:00Z", f"{day}12:12:00Z", f"{building}attic"),
+            ],
+        )
 
 
 class Company(NamedTuple):
