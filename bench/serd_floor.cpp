@@ -1,4 +1,4 @@
-// The floor of loading: Serd parses a file of Turtle or N-Triples, and its triples are only counted.
+// The floor of reading RDF: Serd parses Turtle, N-Triples or TriG, and the triples are only counted.
 #include <cstdint>
 #include <cstdio>
 #include <string_view>
@@ -8,7 +8,7 @@
 int main(int count, char** arguments) {
   std::FILE* const file = count == 2 ? std::fopen(arguments[1], "rb") : nullptr;
   if (file == nullptr) {
-    std::fputs("usage: serd_floor FILE.ttl|FILE.nt\n", stderr);
+    std::fputs("usage: serd_floor FILE.ttl|FILE.nt|FILE.trig\n", stderr);
     return 2;
   }
   std::uintmax_t triples = 0;
@@ -17,7 +17,10 @@ int main(int count, char** arguments) {
     ++*static_cast<std::uintmax_t*>(total);
     return SERD_SUCCESS;
   };
-  const SerdSyntax syntax = std::string_view(arguments[1]).ends_with(".nt") ? SERD_NTRIPLES : SERD_TURTLE;
+  const std::string_view name = arguments[1];
+  const SerdSyntax syntax = name.ends_with(".nt")     ? SERD_NTRIPLES
+                            : name.ends_with(".trig") ? SERD_TRIG
+                                                      : SERD_TURTLE;
   SerdReader* const reader = serd_reader_new(syntax, &triples, nullptr, nullptr, nullptr, on_triple, nullptr);
   const SerdStatus status = serd_reader_read_file_handle(reader, file, nullptr);
   serd_reader_free(reader);

@@ -3,3 +3,5 @@ add_test(NAME bench COMMAND ${PROJECT_SOURCE_DIR}/bench/run --build ${PROJECT_BI
                             --rounds 1 --no-targets)
 add_test(NAME bench_load COMMAND ${PROJECT_SOURCE_DIR}/bench/load --build ${PROJECT_BINARY_DIR} --triples 20000
                                  --rounds 1 --no-targets)
+add_test(NAME bench_ontology COMMAND ${PROJECT_SOURCE_DIR}/bench/ontology --build ${PROJECT_BINARY_DIR}
+                                     --events 50000 --hermit-events 0 --rounds 1 --no-targets)
