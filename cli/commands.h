@@ -9,6 +9,7 @@ void add_run(Command root);
 void add_explain(Command root);
 void add_check(Command root);
 void add_compare(Command root);
+void add_test(Command root);
 void add_kb(Command root);
 void add_generate(Command root);
 

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
     add_explain(root);
     add_check(root);
     add_compare(root);
+    add_test(root);
     add_kb(root);
     add_generate(root);
     root.examples(

@@ -18,14 +18,6 @@ constexpr std::uint64_t kMostThreads = 1024;
 
 std::atomic<bool> stop_requested = false;
 
-// The first signal asks the run to end; a second one has its usual effect.
-void stop_on_signals() {
-  struct sigaction action {};
-  action.sa_handler = [](int) { stop_requested = true; };
-  action.sa_flags = SA_RESETHAND;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
-
 bool is_same_file(const std::string& left, const std::string& right) {
   namespace fs = std::filesystem;
   if (left.empty() || left == "-" || right.empty() || right == "-") return false;
@@ -41,12 +33,19 @@ void tell(const std::string& message) {
 
 }  // namespace
 
+const std::atomic<bool>& stop_on_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { stop_requested = true; };
+  action.sa_flags = SA_RESETHAND;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  return stop_requested;
+}
+
 const engine::RunOptions& RunArguments::settle() {
   options.skip_rejects = on_error == "skip";
   options.threads = std::min(threads, kMostThreads);
   options.notify = tell;
-  options.stop = &stop_requested;
-  stop_on_signals();
+  options.stop = &stop_on_signals();
   return options;
 }
 

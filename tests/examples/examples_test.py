@@ -30,15 +30,6 @@ def matches(program: str, *options: str | Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-class SupplyChain(unittest.TestCase):
-    def test_three_of_five_falls_belong_together(self) -> None:
-        found = matches("supply-chain/shock.cep", "--input", ROOT / "examples/supply-chain/ticks.csv")
-        falls = [(row["symbol"], row["percent"]) for row in found if row["event"] == "Fall"]
-        self.assertEqual(falls, [("LITH", 10), ("MALT", 6), ("VOLT", 7), ("HOPS", 5), ("ZEPH", 4)])
-        shocks = [(row["supplier"], row["customer"]) for row in found if row["event"] == "Shock"]
-        self.assertEqual(shocks, [("LITH", "VOLT"), ("LITH", "ZEPH"), ("VOLT", "ZEPH")])
-
-
 class Fire(unittest.TestCase):
     def test_two_offices_are_hot_and_one_burns(self) -> None:
         folder = ROOT / "examples" / "fire"

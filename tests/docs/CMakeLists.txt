@@ -1,0 +1,1 @@
+semcep_script_test(docs docs_test.py)
