@@ -11,7 +11,7 @@
 namespace semcep::engine {
 namespace {
 
-constexpr double kBytesOfEvent = 40;
+constexpr double kBytesOfEvent = 32;
 
 bool takes_input(const patterns::Stream& stream) {
   return !stream.producer && !stream.every && stream.members.empty();

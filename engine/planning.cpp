@@ -1,5 +1,8 @@
 #include "engine/planning.h"
 
+#include <algorithm>
+#include <filesystem>
+
 #include <fmt/format.h>
 
 #include "engine/inputs.h"
@@ -30,6 +33,19 @@ enrichment::Options enrichment_options(const Job& job, const RunOptions& options
   chosen.fixed_plans.resize(job.demand.groups.size());
   for (const std::vector<std::string>& locations : inputs)
     chosen.expected_events.push_back(expected_events(locations));
+
+  // A store may get a commit while a pipe or a paced replay lasts.
+  const auto is_store = [](const kb::SourceLocation& source) {
+    std::error_code unknown;
+    return std::filesystem::is_directory(source.location, unknown);
+  };
+  const auto is_pipe = [](const std::vector<std::string>& files) {
+    return !files.empty() && !expected_events(files);
+  };
+  const bool lasts = options.speed > 0 || std::ranges::any_of(inputs, is_pipe);
+  chosen.knowledge_is_fixed = std::ranges::none_of(job.knowledge, [&](const kb::SourceLocation& source) {
+    return source.refresh || (lasts && is_store(source));
+  });
   return chosen;
 }
 

@@ -102,14 +102,15 @@ planner::Statistics Adviser::statistics(const NewKeys& batch) {
     double& selectivity = statistics.subgraphs[subgraph].selectivity;
     selectivity = (static_cast<double>(sampled_passes_[subgraph]) + kWeightOfCounts * selectivity) /
                   (static_cast<double>(sampled_keys_) + kWeightOfCounts);
+    if (!options_.knowledge_is_fixed && group_.subgraphs[subgraph].foreign_triples > 0) selectivity = 1;
   }
 
   const auto seen = static_cast<double>(history_.events + batch.batch_size);
   const std::optional<double> expected = options_.expected_events[group_.stream];
   const double to_come = expected && *expected >= seen / 2 ? std::max(0.0, *expected - seen)
                                                            : std::max(kLeastEventsToCome, 4 * seen);
-  double keys_to_come =
-      to_come * since_.met_once / (seen - since_.first_event + (options_.use_cache ? kEventsOfDoubt : 0));
+  double keys_to_come = to_come * since_.met_once /
+                        (seen - since_.first_event + (options_.use_cache && !expected ? kEventsOfDoubt : 0));
   if (options_.use_cache) keys_to_come = std::min(keys_to_come, statistics.known_keys);
   // Whatever the forecast, asking is not kept up far beyond the cost of a prefetch.
   statistics.new_keys =

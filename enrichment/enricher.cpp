@@ -82,6 +82,7 @@ class Enricher::Implementation {
   void begin_round() {
     if (const std::uint64_t version = knowledge_.refresh(); version != version_) {
       version_ = version;
+      options_.knowledge_is_fixed = false;
       for (GroupEnricher& group : groups_) group.knowledge_changed();
       forget_answers();
       forget_graphs();

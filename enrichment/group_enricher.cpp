@@ -12,6 +12,7 @@ constexpr std::size_t kKeysWatchedInBatch = 256;
 GroupEnricher::GroupEnricher(const planner::Group& group, std::optional<planner::Plan> fixed,
                              const Options& options, kb::Knowledge& knowledge, model::TermTable& terms)
     : group_(group),
+      options_(options),
       cache_(group.key.size()),
       questions_(group, knowledge, terms),
       adviser_(group, std::move(fixed), options, knowledge, questions_, history_),
@@ -75,7 +76,7 @@ void GroupEnricher::learn_missing(Columns columns, std::size_t rows) {
   const model::Table& keys = new_keys_.keys();
   PlanRecord& record =
       adviser_.plan_for({keys, static_cast<std::size_t>(std::ranges::count(events, 1U)), rows});
-  std::vector<Verdict> verdicts = run_plan(group_, keys, questions_, record);
+  std::vector<Verdict> verdicts = run_plan(group_, keys, questions_, record, options_.knowledge_is_fixed);
 
   // Moving a verdict into the cache leaves its blocks where they are.
   const auto already_found = static_cast<std::ptrdiff_t>(found_.size());

@@ -35,6 +35,7 @@ class GroupEnricher {
   void learn_missing(Columns columns, std::size_t rows);
 
   const planner::Group& group_;
+  const Options& options_;
   GroupHistory history_;
   KeyCache cache_;
   Questions questions_;

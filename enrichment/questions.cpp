@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "enrichment/statistics.h"
+
 namespace semcep::enrichment {
 namespace {
 
@@ -62,7 +64,8 @@ Questions::Opened Questions::open(const planner::Subgraph& subgraph, model::Term
   std::vector<sparql::Expression> filters = subgraph.filters;
   Opened opened;
   sparql::Node& leaf = leaf_of(chain.triples, group_.key.size());
-  if (!leaf.is_variable()) {
+  // An endpoint may respell other literals, and then only it can tell which of its values is the constant.
+  if (leaf.constant.kind() == model::Kind::kIri || leaf.constant.kind() == model::Kind::kString) {
     leaf.slot = value_slot_;
     filters.push_back(sparql::make_call(sparql::Function::kSameTerm, {sparql::make_variable(value_slot_),
                                                                       sparql::make_constant(leaf.constant)}));
@@ -215,11 +218,9 @@ std::optional<Questions::Prefetched> Questions::prefetch(const sparql::Lookup& l
     count_traffic(work);
     return std::nullopt;
   }
-  const double earlier_requests = work.requests;
   count_traffic(work);
-  // Each page has the source find all rows again.
-  const double pages = knowledge_.is_remote() ? work.requests - earlier_requests : 1;
-  work.probes += pages * static_cast<double>(rows.size() * triples);
+  work.probes += static_cast<double>(rows.size() * triples) +
+                 prices_of(knowledge_).probes_of_paging(static_cast<double>(rows.size()));
   const std::size_t key_width = group_.key.size();
   Prefetched prefetched{KeyIndex(key_width)};
   std::vector<Table> solutions;

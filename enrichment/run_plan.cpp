@@ -11,10 +11,11 @@ using Keys = std::vector<std::size_t>;  // rows of the table of keys
 
 class PlanRun {
  public:
-  PlanRun(const planner::Group& group, const Table& keys, Questions& questions)
+  PlanRun(const planner::Group& group, const Table& keys, Questions& questions, bool joins_steps)
       : group_(group),
         keys_(keys),
         questions_(questions),
+        joins_steps_(joins_steps),
         asked_(group.subgraphs.size()),
         alive_(group.blocks.size(), std::vector<bool>(keys.size(), true)) {}
 
@@ -88,6 +89,7 @@ class PlanRun {
   void rule_out(std::span<const std::size_t> subgraphs, const Keys& keys,
                 const std::vector<std::uint32_t>& holding) {
     for (std::size_t bit = 0; bit < subgraphs.size(); ++bit) {
+      if (!joins_steps_ && group_.subgraphs[subgraphs[bit]].foreign_triples > 0) continue;
       for (const std::size_t block : blocks_with(subgraphs.subspan(bit, 1))) {
         for (std::size_t at = 0; at < keys.size(); ++at) {
           if ((holding[at] >> bit & 1U) == 0) alive_[block][keys[at]] = false;
@@ -99,6 +101,7 @@ class PlanRun {
   const planner::Group& group_;
   const Table& keys_;
   Questions& questions_;
+  bool joins_steps_;
   std::vector<bool> asked_;
   std::vector<std::vector<bool>> alive_;  // by block, then key
 };
@@ -106,8 +109,8 @@ class PlanRun {
 }  // namespace
 
 std::vector<Verdict> run_plan(const planner::Group& group, const Table& keys, Questions& questions,
-                              PlanRecord& record) {
-  PlanRun run(group, keys, questions);
+                              PlanRecord& record, bool joins_steps) {
+  PlanRun run(group, keys, questions, joins_steps);
   record.new_keys += keys.size();
   for (std::size_t step = 0; step < record.plan.steps.size(); ++step)
     run.take_step(record.plan.steps[step], record.steps[step]);

@@ -8,7 +8,8 @@ namespace semcep::enrichment {
 
 // Takes distinct keys through the plan of `record`, to which it adds the work done, and gives a verdict on
 // each.
+// Without `joins_steps`, subgraphs that join another step rule nothing out.
 std::vector<Verdict> run_plan(const planner::Group& group, const model::Table& keys, Questions& questions,
-                              PlanRecord& record);
+                              PlanRecord& record, bool joins_steps);
 
 }  // namespace semcep::enrichment

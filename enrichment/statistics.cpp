@@ -59,13 +59,16 @@ planner::SubgraphStatistics estimate(const planner::Subgraph& subgraph, sparql::
 
 }  // namespace
 
+planner::Prices prices_of(const kb::Knowledge& knowledge) {
+  return knowledge.is_remote() ? planner::kEndpointPrices : planner::kStorePrices;
+}
+
 planner::Statistics statistics_of(const planner::Group& group, const kb::Knowledge& knowledge) {
   const sparql::Graph& graph = knowledge.dataset().default_graph();
   sparql::Slots key;
   while (key.size() < group.key.size()) key.push_back(static_cast<sparql::Slot>(key.size()));
 
-  planner::Statistics statistics{.prices = knowledge.is_remote() ? planner::kEndpointPrices
-                                                                 : planner::kStorePrices};
+  planner::Statistics statistics{.prices = prices_of(knowledge)};
   for (const planner::Subgraph& subgraph : group.subgraphs) {
     statistics.known_keys =
         std::max(statistics.known_keys, having(subgraph.triples.front(), key, subgraph.width, graph));

@@ -92,9 +92,8 @@ Work CostModel::asking(double share, double triples, double rows_per_key) const 
 }
 
 Work CostModel::prefetching(double rows, double candidates, double triples) const {
-  const double pages = 1 + std::floor(rows / statistics_.prices.rows_per_reply);
-  return {.requests = pages,
-          .probes = pages * std::max(candidates, rows) * triples,
+  return {.requests = statistics_.prices.pages(rows),
+          .probes = std::max(candidates, rows) * triples + statistics_.prices.probes_of_paging(rows),
           .rows = rows,
           .bytes = rows * statistics_.prices.bytes_per_row};
 }

@@ -1,6 +1,7 @@
 // The cost model. A cost is an estimate of time, in microseconds.
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -32,8 +33,13 @@ struct Prices {
   double byte = 0;
   double bytes_per_row = 0;
   double keys_per_request = 0;
-  double rows_per_reply = 1e18;  // a longer answer is paged, and each page costs the source the whole answer
+  double rows_per_reply = 1e18;  // a longer answer is paged
 
+  [[nodiscard]] double pages(double rows) const { return 1 + std::floor(rows / rows_per_reply); }
+  // For each page the source sorts the whole answer, and sorting a row takes about as long as 20 probes.
+  [[nodiscard]] double probes_of_paging(double rows) const {
+    return pages(rows) > 1 ? 20 * pages(rows) * rows : 0;
+  }
   [[nodiscard]] double of_knowledge(const Work& work) const {
     return work.requests * request + work.sent * sent_key + work.probes * probe + work.rows * row +
            work.bytes * byte;
@@ -46,9 +52,9 @@ inline constexpr Prices kStorePrices{
     .request = 10, .sent_key = 0.5, .probe = 0.3, .row = 0.5, .keys_per_request = 4096};
 inline constexpr Prices kEndpointPrices{.request = 2000,
                                         .sent_key = 150,
-                                        .probe = 5,
-                                        .row = 2,
-                                        .byte = 0.2,
+                                        .probe = 1,
+                                        .row = 1,
+                                        .byte = 0.1,
                                         .bytes_per_row = 100,
                                         .keys_per_request = 256,
                                         .rows_per_reply = 10'000};

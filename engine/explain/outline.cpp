@@ -28,6 +28,7 @@ void add_tests(const Job& job, std::size_t last, StepOutline& step) {
                                  &job.program.prologue};
   for (std::optional<std::size_t> link = last; link; link = job.demand.tests[*link].parent) {
     const planner::Test& test = job.demand.tests[*link];
+    step.reads_graphs = step.reads_graphs || test.graph_block || !test.alternatives.empty();
     if (test.block) step.blocks.insert(step.blocks.begin(), *test.block);
     for (const std::size_t alternative : test.alternatives) add_blocks(job, alternative, step);
     auto place = step.column_filters.begin();

@@ -14,6 +14,7 @@ struct StepOutline {
   std::string alias;
   std::string source;
   bool is_negated = false;
+  bool reads_graphs = false;
   std::vector<std::string> column_filters;  // on the event alone, before any question
   std::vector<planner::Test::BlockPlace> blocks;
   std::vector<std::string> solution_filters;  // on the event and a solution of its block

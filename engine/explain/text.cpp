@@ -134,6 +134,7 @@ Rows conditions_of(const StepOutline& step, const std::vector<KeyPlans>& keys) {
   for (const std::string& filter : step.solution_filters) rows.push_back({"solution filter", filter});
   if (step.block_per_run) add_sparql(rows, {"asked for each run"}, *step.block_per_run);
   for (const std::string& filter : step.join_filters) rows.push_back({"join filter", filter});
+  if (step.reads_graphs) rows.push_back({"graph", "as listed under Conditions on graphs"});
   if (rows.empty()) rows.push_back({"any event"});
   return rows;
 }
@@ -196,7 +197,7 @@ std::string unfoldings_section(const Job& job) {
   Rows rows;
   for (const planner::GraphUse& use : job.demand.graph_uses) {
     std::string user = use.user + " on " + job.program.streams[use.stream].schema.name;
-    if (!use.obstacle.empty()) add_sparql(rows, {user, "reads each graph, as"}, use.obstacle);
+    if (!use.obstacle.empty()) add_sparql(rows, {user, "reads each graph"}, "because " + use.obstacle);
     if (use.obstacle.empty() && use.alternatives.empty()) rows.push_back({user, "never holds", ""});
     for (const std::string& alternative : use.alternatives) {
       add_sparql(rows, {user, user.empty() ? "or" : "unfolds to"}, alternative);

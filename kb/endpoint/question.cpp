@@ -174,8 +174,9 @@ QueryText Question::text(std::size_t first, std::size_t last, bool with_digits) 
   for (std::size_t column = 0; column < width_; ++column) project(fmt::format("c{}", column));
   if (!inputs_.empty()) project(echoed_ ? "k0" : "key");
   if (has_tag()) project("branch");
+  // Of every value: an IF that picks out the numbers can hang Virtuoso.
   for (std::size_t column = 0; with_digits && column < width_; ++column)
-    project(fmt::format("d{}", column), fmt::format(R"(IF(isNumeric(?c{0}), STR(?c{0}), ""))", column));
+    project(fmt::format("d{}", column), fmt::format("STR(?c{})", column));
 
   query.text += " WHERE { " + (inputs_.empty() ? "" : values(first, last));
   for (std::size_t number = 0; number < branches_.size(); ++number) {

@@ -115,6 +115,10 @@ class Values(AnswerTest):
         )
         self.expect(self.with_xml(sources), "v", [[value] for value in values.values()])
 
+    def test_a_respelled_constant_holds_under_every_plan(self):
+        turtle = ':a :key "a" ; :value 0.1e0 . :b :key "b" ; :value 0.2e0 .'
+        self.expect(self.prepare(turtle, program("?x :key t.key ; :value 0.1e0"), "ab"), "key", ["a"])
+
     def test_doubles_keep_their_digits(self):
         turtle = ':a :key "a" ; :value 1234567.891e0 . :b :key "b" ; :value 1234567.8e0 .'
         text = program("?x :key t.key ; :value ?v FILTER (?v > 1234567.85)", "?v")
