@@ -6,7 +6,7 @@ import re
 import unittest
 from typing import Any
 
-from case_files import CaseTest, read_cases
+from case_files import read_cases, rows_of
 from harness import CommandTest
 
 HEAD = """
@@ -327,7 +327,7 @@ class Explain(PlanTest):
         self.assertLessEqual(ends, set(re.findall(r"^ +(\w+) \[", bare, re.MULTILINE)))
 
 
-class Cases(CaseTest):
+class Cases(CommandTest):
     def test_every_program_is_explained_and_runs_by_its_plan_file(self) -> None:
         for case in read_cases():
             command, *arguments = case.commands[0]
@@ -340,7 +340,8 @@ class Cases(CaseTest):
                 explain = " ".join(["explain", *arguments])
                 self.assertNotRegex(self.semcep(f"{explain} --analyze").stdout, r"\b(nan|inf)\b")
                 (self.folder / "plan.json").write_text(self.semcep(f"{explain} --format json").stdout)
-                self.check(case, "--plan plan.json")
+                output = self.semcep(" ".join([command, *arguments, "--plan plan.json"])).stdout
+                self.assertEqual(rows_of(output), rows_of(case.expected))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,10 @@
-"""Reads and judges the .case files of tests/cases: a command, its files, and its output or its error."""
+"""Reads the .case files of tests/cases, for tests that run them in ways that `semcep test` does not."""
 
 import json
 import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
-
-from harness import CommandTest
 
 CASES = Path(__file__).resolve().parents[1] / "cases"
 
@@ -40,21 +38,3 @@ def rows_of(json_lines: str) -> list[str]:
 
     rows = [json.loads(line, parse_float=number) for line in json_lines.splitlines() if line]
     return sorted(json.dumps(row, sort_keys=True) for row in rows)
-
-
-class CaseTest(CommandTest):
-    def check(self, case: Case, options: str = "") -> None:
-        """`options` are added to the last command, if it is a `run`."""
-        for name, text in case.files.items():
-            (self.folder / name).write_bytes(text.encode())
-        *preparations, judged = (" ".join(command) for command in case.commands)
-        for command in preparations:
-            self.semcep(command)
-        judged += f" {options}" if judged.startswith("run ") else ""
-        if case.error is None:
-            self.assertEqual(rows_of(self.semcep(judged).stdout), rows_of(case.expected or ""))
-            return
-        status, *texts = case.error.splitlines()
-        errors = self.semcep(judged, int(status)).stderr
-        for text in texts:
-            self.assertIn(text, errors)
