@@ -8,6 +8,7 @@ int main(int argc, char** argv) {
     add_check(root);
     add_compare(root);
     add_test(root);
+    add_why(root);
     add_kb(root);
     add_generate(root);
     root.examples(

@@ -1,0 +1,169 @@
+#include "engine/why/runner.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "engine/inputs.h"
+#include "engine/replay.h"
+#include "model/byte_reader.h"
+#include "model/text.h"
+
+namespace semcep::engine::why {
+namespace {
+
+using patterns::ComplexEvent;
+
+constexpr std::size_t kVariantMemory = std::size_t{512} << 20;
+// A variant may have so many matches, and this many more for each event and match of the written program.
+constexpr std::uint64_t kSpareMatches = 100'000;
+constexpr std::uint64_t kMatchesForEach = 10;
+
+struct TooManyMatches : std::exception {};
+
+class CallingSink final : public model::ResultSink {
+ public:
+  using Call = std::function<void(std::size_t, const model::ResultRow&)>;
+  explicit CallingSink(Call call) : call_(std::move(call)) {}
+  void write(std::size_t schema, const model::ResultRow& row) override { call_(schema, row); }
+  void flush() override {}
+  void finish() override {}
+
+ private:
+  Call call_;
+};
+
+std::vector<std::vector<std::string>> repeatable_inputs(const Job& job, const RunOptions& options) {
+  auto inputs = assign_inputs(job, options.inputs);
+  for (const std::vector<std::string>& locations : inputs) {
+    for (const std::string& location : locations) {
+      std::error_code is_no_file;
+      if (location != "-" && !std::filesystem::is_other(location, is_no_file)) continue;
+      throw model::UsageError(fmt::format("{} can be read only once, but 'why' reads its input many times",
+                                          location == "-" ? "standard input" : model::printable(location)),
+                              "save it to a file, and give that");
+    }
+  }
+  return inputs;
+}
+
+// Gives it a column for each positive step, with all the attributes of that step's events.
+void report_events(ComplexEvent& event, const patterns::Program& program) {
+  event.stream.reset();
+  event.columns.clear();
+  event.result = {event.name};
+  for (std::size_t step = 0; step < event.steps.size(); ++step) {
+    if (event.steps[step].negated) continue;
+    patterns::Column::Object object{step};
+    model::ResultColumn column{event.steps[step].alias, model::ResultColumn::Shape::kObjects};
+    for (const model::Attribute& attribute :
+         program.streams[event.steps[step].source.stream].schema.attributes) {
+      object.attributes.emplace_back(column.fields.size());
+      column.fields.push_back(attribute.name);
+    }
+    event.columns.push_back({.objects = {std::move(object)}});
+    event.result.columns.push_back(std::move(column));
+  }
+}
+
+void read_match(const ComplexEvent& event, const model::ResultRow& row, Match& match) {
+  match.start = row.start;
+  match.time = row.time;
+  match.events.clear();
+  std::size_t cell = 0;
+  for (const patterns::Column& column : event.columns) {
+    const patterns::Column::Object& object = column.objects.front();
+    for (std::int64_t left = row.cells[cell++].as_integer(); left > 0; --left) {
+      match.events.push_back({object.step, row.cells.subspan(cell, object.attributes.size())});
+      cell += object.attributes.size();
+    }
+  }
+}
+
+bool is_single(const ComplexEvent& event) { return event.steps.size() == 1 && event.steps.front().most == 1; }
+
+void require_whole_pass(const RunOptions& options) {
+  if (options.stop != nullptr && *options.stop) throw model::Stopped();
+}
+
+}  // namespace
+
+std::optional<std::vector<model::Value>> Event::seen_from(std::size_t source,
+                                                          const patterns::Program& program) const {
+  if (source == stream) return attributes;
+  const auto& members = program.streams[source].members;
+  const auto member = std::ranges::find(members, stream, &patterns::Stream::Member::stream);
+  if (member == members.end()) return std::nullopt;
+  std::vector<model::Value> shared;
+  shared.reserve(member->attributes.size());
+  for (const std::size_t attribute : member->attributes) shared.push_back(attributes[attribute]);
+  return shared;
+}
+
+Runner::Runner(const RunOptions& given)
+    : options(given),
+      job(options),
+      inputs(repeatable_inputs(job, options)),
+      knowledge(job.knowledge, job.terms, knowledge_options(job, options)) {
+  for (const planner::StatementDemand& statement : job.demand.statements)
+    statements.push_back(statement.event);
+  job.emitted = statements;
+  CallingSink sink([](std::size_t, const model::ResultRow&) {});
+  Replay replay(job, options, inputs, knowledge, sink);
+  replay.run();
+  require_whole_pass(options);
+  replay.count(stats);
+  options.notify = [](const std::string&) {};  // later passes would only say it all again
+}
+
+bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const Observer& observe) {
+  // A longer copy stands in for the statements during the pass, so references to the written ones stay valid.
+  std::vector<ComplexEvent> all = job.program.complex_events;
+  std::vector<std::size_t> wanted;
+  std::optional<std::size_t> last_producer;
+  const bool is_bounded = !std::ranges::all_of(variants, is_single);
+  job.emitted.clear();
+  for (ComplexEvent& variant : variants) {
+    for (const patterns::Step& step : variant.steps)
+      last_producer = std::max(last_producer, job.program.streams[step.source.stream].producer);
+    report_events(variant, job.program);
+    job.emitted.push_back(all.size());
+    all.push_back(std::move(variant));
+  }
+  std::ranges::copy_if(statements, std::back_inserter(wanted),
+                       [&](std::size_t each) { return all[each].stream && each <= last_producer; });
+  wanted.insert(wanted.end(), job.emitted.begin(), job.emitted.end());
+  job.program.complex_events.swap(all);
+  job.demand = planner::demand_of(job.program, wanted, job.ontology.rules, job.terms);
+
+  RunOptions pass = options;
+  pass.close_windows = close_windows;
+  if (is_bounded) pass.max_memory = options.max_memory.value_or(kVariantMemory);
+  std::uint64_t allowed = kSpareMatches + kMatchesForEach * (stats.events + stats.matches);
+  Match match;
+  CallingSink sink([&](std::size_t variant, const model::ResultRow& row) {
+    if (is_bounded && allowed-- == 0) throw TooManyMatches();
+    read_match(job.program.complex_events[job.emitted[variant]], row, match);
+    observe(variant, match);
+  });
+  bool is_whole = true;
+  try {
+    Replay replay(job, pass, inputs, knowledge, sink);
+    replay.after_each_round([this] {
+      if (std::exchange(must_pin_, false)) job.terms.pin_all();
+    });
+    replay.run();
+  } catch (const TooManyMatches&) {
+    is_whole = false;
+  } catch (const model::DataError& error) {
+    if (!is_bounded || std::string_view(error.what()).find("--max-memory") == std::string_view::npos) throw;
+    is_whole = false;
+  }
+  require_whole_pass(options);
+  job.program.complex_events.swap(all);
+  return is_whole;
+}
+
+}  // namespace semcep::engine::why

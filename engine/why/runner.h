@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "engine/job.h"
+
+namespace semcep::engine::why {
+
+struct Event {
+  std::size_t stream = 0;
+  std::vector<model::Value> attributes;
+
+  // Its attributes as a step over the stream `source` has them; none if that source lacks it.
+  [[nodiscard]] std::optional<std::vector<model::Value>> seen_from(std::size_t source,
+                                                                   const patterns::Program& program) const;
+};
+
+struct Match {
+  struct Member {
+    std::size_t step = 0;
+    std::span<const model::Value> attributes;
+  };
+  model::Time start = 0;
+  model::Time time = 0;
+  std::vector<Member> events;
+};
+
+// Runs variants of a job's statements over its inputs, through the same engine as `run`.
+class Runner {
+ public:
+  using Observer = std::function<void(std::size_t variant, const Match&)>;
+
+  // Runs the program as it is written. Throws model::Error, as `run` would.
+  explicit Runner(const RunOptions& given);
+
+  // One pass for all of `variants`, whose columns are ignored. False if it was given up for too many matches
+  // or too much memory, which statements of a single event never are.
+  bool run(std::vector<patterns::ComplexEvent> variants, bool close_windows, const Observer& observe);
+  // An observer calls this to keep the values of its match for good.
+  void keep_values() { must_pin_ = true; }
+
+  RunOptions options;
+  Job job;
+  std::vector<std::vector<std::string>> inputs;  // by stream
+  kb::Knowledge knowledge;
+  std::vector<std::size_t> statements;  // those that are emitted, and those that they read
+  RunStats stats;                       // of the written program, with all of `statements` emitted
+
+ private:
+  bool must_pin_ = false;
+};
+
+}  // namespace semcep::engine::why

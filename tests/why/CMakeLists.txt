@@ -1,0 +1,1 @@
+semcep_script_test(why why_test.py)
