@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -55,6 +56,7 @@ class Doctor {
       Pattern body = event_.steps.back().block.body;
       for (const TriplePattern* triple : patterns::mandatory_triples(body)) check_iris(*triple);
     }
+    if (variant_.negated) show_veto(*variant_.negated);
     show_values();
     return std::move(notes_);
   }
@@ -186,6 +188,34 @@ class Doctor {
     notes_.push_back("the first candidate finds no " + some_of(texts));
   }
 
+  // Finds the event that could stand in the place of a NOT by letting it stand there.
+  void show_veto(std::size_t negated) {
+    patterns::ComplexEvent positive = event_;
+    positive.policy = patterns::Policy::kAll;
+    positive.steps[negated].negated = false;
+    for (patterns::Step& step : positive.steps) {
+      if (step.most > 1) return;  // a sample has only the last of its events
+      if (step.negated) step.block.filters.push_back(sparql::make_constant(Value::boolean(false)));
+    }
+    if (!patterns::automaton_problem(positive).empty()) return;
+    const patterns::Program& program = runner_.job.program;
+    const Sample& sample = samples_.front();
+    const auto is_in_sample = [&](const Match::Member& member) {
+      const std::size_t stream = event_.steps[member.step].source.stream;
+      return sample.contains(member.step) &&
+             std::ranges::equal(sample.at(member.step).seen_from(stream, program).value(), member.attributes);
+    };
+    const patterns::Stream& stream = program.streams[event_.steps[negated].source.stream];
+    runner_.run({std::move(positive)}, true, [&](std::size_t, const Match& match) {
+      const auto veto = std::ranges::find(match.events, negated, &Match::Member::step);
+      if (!notes_.empty() || veto == match.events.end() || !stream.schema.time_attribute) return;
+      if (std::cmp_not_equal(std::ranges::count_if(match.events, is_in_sample), sample.size())) return;
+      notes_.push_back(
+          fmt::format("the first candidate is ruled out by the event of {} at {}", stream.schema.name,
+                      model::format_time(veto->attributes[*stream.schema.time_attribute].as_time())));
+    });
+  }
+
   void show_values() {
     const Sample& sample = samples_.front();
     const std::vector<Value> attributes = attributes_in(sample, event_, runner_.job.program);
@@ -195,8 +225,8 @@ class Doctor {
       if (reference == event_.references.end()) {
         add_bindings(slot, sample, values);
       } else if (reference->kind == patterns::Reference::Kind::kAttribute) {
-        values.push_back(
-            fmt::format("{} = {}", name_of(event_.variables, slot), scene_.text(attributes[slot])));
+        values.push_back(fmt::format("{} = {}", name_of(event_.variables, slot),
+                                     value_text(attributes[slot], runner_.job)));
       }
     }
     if (!values.empty()) notes_.push_back(fmt::format("the first candidate has {}", fmt::join(values, "; ")));

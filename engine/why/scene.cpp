@@ -93,4 +93,8 @@ std::string text_of(Value term, const Job& job) {
   return term.is_bound() ? sparql::to_sparql(term, {job.terms, {}, &job.program.prologue}) : "unbound";
 }
 
+std::string value_text(Value term, const Job& job) {
+  return term.kind() == model::Kind::kDouble ? job.terms.lexical_form(term) : text_of(term, job);
+}
+
 }  // namespace semcep::engine::why

@@ -50,4 +50,7 @@ Triple filled(const sparql::TriplePattern& triple, std::span<const model::Value>
 // As the program would write it, or `unbound`.
 std::string text_of(model::Value term, const Job& job);
 
+// The same, but a double is a bare number: for where its type makes no difference.
+std::string value_text(model::Value term, const Job& job);
+
 }  // namespace semcep::engine::why

@@ -54,6 +54,17 @@ class BlockCutter {
     return out_.emplace_back(Variant{std::move(kind), std::move(text), span, alone_});
   }
 
+  [[nodiscard]] std::string text_of(const sparql::TriplePattern& triple) const {
+    const auto is = [&](model::Value term, std::string_view iri) {
+      return term.kind() == model::Kind::kIri && print_.terms.text(term) == iri;
+    };
+    if (!is(triple.predicate.constant, patterns::kRole) || !triple.subject.is_variable())
+      return print_(triple);
+    return name_of(print_.variables, triple.subject.slot) + (is(triple.object.constant, patterns::kSubject)
+                                                                 ? " is a subject in the event's graph"
+                                                                 : " is the event's node");
+  }
+
   void cut(const Pattern& pattern) {
     using Op = Pattern::Op;
     if (pattern.op == Op::kJoin) {
@@ -80,7 +91,9 @@ class BlockCutter {
     if (body.op != Pattern::Op::kBgp) body = {.op = Pattern::Op::kJoin, .children = {body, Pattern{}}};
     for (const sparql::TriplePattern& triple : part.triples) {
       (body.op == Pattern::Op::kBgp ? body : body.children.back()).triples.push_back(triple);
-      add("triple", print_(triple), triple.span).triple = triple;
+      // The triples of a list share their subject, and with it their start.
+      const model::Span span = triple.predicate.span.end == 0 ? triple.span : triple.predicate.span;
+      add("triple", text_of(triple), span).triple = triple;
     }
   }
 
@@ -358,7 +371,8 @@ std::vector<Variant> Variants::of_matches() const {
     patterns::Step& step = event.steps[number];
     if (!step.negated) continue;
     step.block.filters.pop_back();
-    variants.push_back({"not", "NOT " + step.alias, step.span, event});
+    variants.push_back(
+        {.kind = "not", .text = "NOT " + step.alias, .span = step.span, .event = event, .negated = number});
   }
   const auto restore = [&](auto ComplexEvent::*clause, bool is_written, const char* kind, const char* text) {
     event.*clause = event_.*clause;

@@ -29,6 +29,7 @@ struct Variant {
   std::optional<sparql::TriplePattern> triple;
   sparql::Slots reads;  // of a filter or a join
   std::optional<Limit> limit;
+  std::optional<std::size_t> negated;  // the step of a NOT
 };
 
 // Until a window has its turn in a funnel, it is this many times as long.

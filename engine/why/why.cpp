@@ -209,7 +209,7 @@ TracedEvent describe(const Chosen& chosen, const Job& job) {
   for (std::size_t attribute = 0; attribute < shown; ++attribute) {
     if (attribute != stream.schema.time_attribute)
       event.attributes.emplace_back(stream.schema.attributes[attribute].name,
-                                    text_of(chosen.event.attributes[attribute], job));
+                                    value_text(chosen.event.attributes[attribute], job));
   }
   return event;
 }

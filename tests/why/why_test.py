@@ -37,7 +37,8 @@ Json = dict[str, Any]
 
 
 def gates_of(statement: Json) -> list[Json]:
-    return [gate for step in statement["steps"] for gate in step["events"] + step["runs"]] + statement["ending"]
+    gates = [gate for step in statement["steps"] for gate in step["events"] + step["runs"]]
+    return [*gates, *statement["ending"]]
 
 
 def figures(gates: list[Json]) -> list[tuple[str, int]]:
@@ -68,7 +69,9 @@ class WhyTest(CommandTest):
 class Diagnoses(WhyTest):
     def test_a_misspelt_predicate(self) -> None:
         self.write(RALLY.replace("?y :ticker", "?y :tiker"))
-        self.assert_diagnosed("6", ":tiker is the predicate of no triple of the knowledge; did you mean :ticker?")
+        self.assert_diagnosed(
+            "6", ":tiker is the predicate of no triple of the knowledge; did you mean :ticker?"
+        )
 
     def test_a_misspelt_object(self) -> None:
         self.write("EVENT E { MATCH ticks AS t { ?c :ticker t.symbol ; :sector :Metall } }")
@@ -118,19 +121,26 @@ class Funnels(WhyTest):
     def test_a_logical_event_and_a_partition(self) -> None:
         self.write("""EVENT Cheap = ticks AS t { FILTER (t.price < 15) }
             EVENT E { MATCH Cheap AS a SEQ ticks AS b WITHIN 1m PARTITION BY symbol }""")
-        self.assertEqual(figures(self.why()["steps"][0]["events"]), [("stream", 5), ("filter", 3), ("partition", 2)])
+        self.assertEqual(
+            figures(self.why()["steps"][0]["events"]), [("stream", 5), ("filter", 3), ("partition", 2)]
+        )
 
     def test_not_having_and_deadlines(self) -> None:
         self.write("""EVENT E { MATCH ticks AS a SEQ NOT ticks AS h { FILTER (h.price > 25) } WITHIN 6s
             HAVING (a.price > 1) }""")
-        self.assertEqual(figures(self.why()["ending"]), [("pattern", 5), ("not", 3), ("having", 2), ("deadline", 1)])
+        self.assertEqual(
+            figures(self.why()["ending"]), [("pattern", 5), ("not", 3), ("having", 2), ("deadline", 1)]
+        )
 
     def test_a_variant_with_too_many_matches_is_given_up(self) -> None:
         ticks = "time,symbol,price\n" + "".join(f"2024-01-01T00:00:{n:02}Z,SAP,1\n" for n in range(40))
-        self.write("EVENT E { MATCH ALL ticks AS a { FILTER (a.price > PREV(a.price)) }+ WITHIN 1m }", ticks=ticks)
+        self.write(
+            "EVENT E { MATCH ALL ticks AS a { FILTER (a.price > PREV(a.price)) }+ WITHIN 1m }", ticks=ticks
+        )
         for options in ["", "--max-memory 1MB"]:
             self.assertEqual(
-                figures(self.why(options)["steps"][0]["runs"]), [("shape", None), ("join", 40), ("window", 40)]
+                figures(self.why(options)["steps"][0]["runs"]),
+                [("shape", None), ("join", 40), ("window", 40)],
             )
 
     def test_all_cases_have_the_matches_of_run(self) -> None:
@@ -144,7 +154,9 @@ class Funnels(WhyTest):
                     (self.folder / name).write_bytes(text.encode())
                 for preparation in preparations:
                     self.semcep(" ".join(preparation))
-                expected = Counter(json.loads(line)["event"] for line in (case.expected or "").splitlines() if line)
+                expected = Counter(
+                    json.loads(line)["event"] for line in (case.expected or "").splitlines() if line
+                )
                 report = json.loads(self.semcep(f"why {' '.join(arguments)} --format json").stdout)
                 for statement in report["statements"]:
                     self.assertEqual(statement["ending"][-1]["passed"], statement["matches"])
@@ -174,6 +186,11 @@ class Traces(WhyTest):
         self.write("EVENT E { MATCH ticks AS t { ?c :ticker t.symbol ; :staff ?n FILTER (?n > 500) } }")
         self.assert_diagnosed("4", "?n = 100", "--line 3")
 
+    def test_a_not_names_the_event_that_stands_in_its_place(self) -> None:
+        self.write("EVENT E { MATCH ticks AS a SEQ NOT ticks AS h { FILTER (h.price > 25) } WITHIN 6s }")
+        (note,) = self.why("--line 3")["ending"][1]["notes"]
+        self.assertIn("ruled out by the event of ticks at 2024-01-01T00:00:11Z", note)
+
     def test_an_inference_shows_its_axiom_and_premises(self) -> None:
         (self.folder / "o.ttl").write_text(PREFIXES + ":Carmaker rdfs:subClassOf :Maker .")
         self.write('ONTOLOGY "o.ttl" EVENT E { MATCH ticks AS t { ?c :ticker t.symbol ; a :Maker } }')
@@ -186,7 +203,8 @@ class Traces(WhyTest):
     def test_an_event_graph(self) -> None:
         self.write("")
         (self.folder / "p.cep").write_text(
-            HEAD.rstrip() + " AS e { ?e :symbol e.symbol } EVENT E { MATCH ticks AS t { ?t :symbol ?s . ?c :ticker ?s } }"
+            HEAD.rstrip()
+            + " AS e { ?e :symbol e.symbol } EVENT E { MATCH ticks AS t { ?t :symbol ?s . ?c :ticker ?s } }"
         )
         facts = self.why("--line 2")["steps"][0]["facts"]
         self.assertEqual([fact["origin"] for fact in facts], ["event", "knowledge"])
