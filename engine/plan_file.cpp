@@ -1,14 +1,13 @@
 #include "engine/plan_file.h"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 #include <boost/json/src.hpp>
 #include <fmt/format.h>
 
 #include "engine/plan_names.h"
-#include "model/byte_reader.h"
+#include "engine/text_file.h"
 #include "model/text.h"
 
 namespace semcep::engine {
@@ -18,8 +17,6 @@ namespace json = boost::json;
 using model::UsageError;
 using planner::Access;
 
-constexpr std::size_t kLargestFile = std::size_t{64} << 20;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr const char* kWriteAnew =
     "'semcep explain PROGRAM --format json' writes a plan file for the program as it is";
 
@@ -28,18 +25,7 @@ std::string content_of(const std::string& path) {
     throw UsageError(fmt::format("--plan: '{}' is neither a strategy nor a file", model::printable(path)),
                      hint_for_name(path, {"auto", "single", "two-step", "multi"}, "the strategies"));
   }
-  std::string text;
-  std::array<char, 4096> buffer{};
-  try {
-    const auto reader = model::open_bytes(path);
-    while (const std::size_t size = reader->read(buffer.data(), buffer.size())) {
-      text.append(buffer.data(), size);
-      if (text.size() > kLargestFile) throw UsageError(path + ": this is too large for a plan file");
-    }
-  } catch (const model::DataError& error) {
-    throw UsageError(fmt::format("--plan: {}", error.what()));
-  }
-  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
+  return read_text_file(path, "a plan file");
 }
 
 json::value parse(const std::string& path) {

@@ -56,20 +56,6 @@ auto chosen(const auto& choices, const std::string& wanted) {
       fmt::format("'{}' is not one of {}", model::printable(wanted), fmt::join(names_of(choices), ", ")));
 }
 
-std::string read_query_file(const std::string& path) {
-  std::string text;
-  std::array<char, 4096> buffer{};
-  try {
-    const auto bytes = model::open_bytes(path);
-    while (const std::size_t count = bytes->read(buffer.data(), buffer.size()))
-      text.append(buffer.data(), count);
-  } catch (const model::DataError& error) {
-    throw model::UsageError(error.what());
-  }
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
-}
-
 // `kind` is "query" or "update".
 auto parse(const std::string& kind, const std::string& query, model::TermTable& terms, auto parser) {
   sparql::Prologue prologue{.prefixes = {{"rdf", std::string(model::iri::kRdf)},
@@ -80,7 +66,7 @@ auto parse(const std::string& kind, const std::string& query, model::TermTable& 
   const std::string name = in_file ? query.substr(1) : kind;
   prologue.base = model::file_iri(in_file ? name : "./");
   model::SourceFiles files;
-  const std::uint32_t file = files.add(name, in_file ? read_query_file(name) : query);
+  const std::uint32_t file = files.add(name, in_file ? read_text_file(name, "SPARQL text") : query);
   try {
     return parser(files.text(file), file, terms, std::move(prologue));
   } catch (model::SyntaxError& error) {

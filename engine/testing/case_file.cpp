@@ -1,7 +1,6 @@
 #include "engine/testing/case_file.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <filesystem>
 #include <set>
@@ -10,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "model/byte_reader.h"
+#include "engine/text_file.h"
 #include "model/diagnostic.h"
 #include "model/text.h"
 
@@ -20,24 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 using model::UsageError;
 
-constexpr std::size_t kLargestCase = std::size_t{256} << 20;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kOwnFolder = "$HERE";
-
-std::string content_of(const std::string& path) {
-  std::string text;
-  std::array<char, 4096> buffer{};
-  try {
-    const auto reader = model::open_bytes(path);
-    while (const std::size_t size = reader->read(buffer.data(), buffer.size())) {
-      text.append(buffer.data(), size);
-      if (text.size() > kLargestCase) throw UsageError(path + ": this is too large for a case");
-    }
-  } catch (const model::DataError& error) {
-    throw UsageError(error.what());
-  }
-  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
-}
 
 // The name in a line `-- name --`.
 std::optional<std::string> section_opened_by(std::string_view line) {

@@ -202,7 +202,7 @@ Answer Client::receive(Call call, bool can_shrink) {
   }
 }
 
-std::optional<model::Table> Client::try_once(QueryText query) {
+std::optional<model::Table> Client::try_once(const QueryText& query) {
   const auto timeout = std::min(kShortTimeout, lane_->address.timeout);
   const Clock::time_point deadline = Clock::now() + 2 * kShortTimeout;  // it may have to queue
   Exchange exchange = http_->post({lane_, lane_->address.form(query.text), timeout, {}});

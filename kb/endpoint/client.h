@@ -44,7 +44,7 @@ class Client {
   // repeated if it takes too long for a server that is up.
   Answer receive(Call call, bool can_shrink = false);
   // One attempt with little patience. Empty if it fails in any way.
-  std::optional<model::Table> try_once(QueryText query);
+  std::optional<model::Table> try_once(const QueryText& query);
   // Empty if the endpoint does not answer.
   std::optional<bool> has_triples();
 

@@ -22,9 +22,9 @@ Value constant_of(const sparql::Node& node) { return node.is_variable() ? Value(
 
 }  // namespace
 
-std::optional<std::vector<double>> Estimates::numbers(QueryText query) {
+std::optional<std::vector<double>> Estimates::numbers(const QueryText& query) {
   if (failures_ >= kMaxFailures) return std::nullopt;
-  const auto rows = client_.try_once(std::move(query));
+  const auto rows = client_.try_once(query);
   std::vector<double> found;
   for (const Value cell : rows && rows->size() == 1 ? (*rows)[0] : std::span<const Value>()) {
     const Value count = client_.context().terms.denoted(cell);

@@ -26,7 +26,7 @@ class Estimates {
 
   Counts counts(model::Value subject, model::Value predicate, model::Value object);
   std::optional<Counts> measure(const std::string& pattern);
-  std::optional<std::vector<double>> numbers(QueryText query);
+  std::optional<std::vector<double>> numbers(const QueryText& query);
 
   Client& client_;
   std::mutex mutex_;
