@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/text_file.h"
 #include "kb/knowledge.h"
 #include "kb/store/dump.h"
 #include "kb/store/load.h"

@@ -54,7 +54,7 @@ class CaseReader {
   explicit CaseReader(const std::string& path) : case_{.path = path} {}
 
   Case read() && {
-    const std::string content = content_of(case_.path);
+    const std::string content = read_text_file(case_.path, "a case");
     for (std::string_view rest = content; !rest.empty();) {
       const std::string_view line = take_line(rest);
       ++line_;
