@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/memory.h"
 #include "model/text.h"
 
 namespace semcep::engine {
@@ -128,7 +129,7 @@ void Pipeline::fail_for_memory() {
   const auto largest =
       std::ranges::max_element(stages_, {}, [](Stage& stage) { return stage.detector().memory(); });
   const patterns::ComplexEvent& event = *statements_[largest - stages_.begin()].event;
-  throw model::DataError(
+  throw TooManyRuns(
       fmt::format("{}: the runs and matches of '{}' need more than the {} that --max-memory allows",
                   program_.files.place(event.span), event.name, size_text(budget_.limit)),
       ways_to_save(event));

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "engine/inputs.h"
+#include "engine/memory.h"
 #include "engine/replay.h"
 #include "model/byte_reader.h"
 #include "model/text.h"
@@ -157,8 +158,8 @@ bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const O
     replay.run();
   } catch (const TooManyMatches&) {
     is_whole = false;
-  } catch (const model::DataError& error) {
-    if (!is_bounded || std::string_view(error.what()).find("--max-memory") == std::string_view::npos) throw;
+  } catch (const TooManyRuns&) {
+    if (!is_bounded) throw;
     is_whole = false;
   }
   require_whole_pass(options);
