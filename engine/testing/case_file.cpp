@@ -1,6 +1,7 @@
 #include "engine/testing/case_file.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <filesystem>
 #include <set>
@@ -82,6 +83,12 @@ class CaseReader {
       if (!collide(name, earlier)) continue;
       refuse(fmt::format("'{}' clashes with the earlier section '{}'", model::printable(name),
                          model::printable(earlier)));
+    }
+    static const std::array<std::string, 3> kSpecial{"command", "expected", "error"};
+    if (const auto meant = model::closest_name(model::lowered(name), kSpecial);
+        meant && *meant != name && name.find('.') == std::string::npos) {
+      refuse(fmt::format("the section '{}' would be taken for a file", model::printable(name)),
+             fmt::format("did you mean '{}'?", *meant));
     }
     sections_.push_back(name);
     if (name == "expected") {

@@ -91,6 +91,10 @@ void bind_window(Draft& draft, const std::optional<syntax::Window>& window) {
   } else if (window->counts_events) {
     event.window = Window{static_cast<std::int64_t>(context.count(window->length, 1).value_or(1)), true};
     refuse_deadlines(draft);
+    if (event.longest) {
+      context.error(window->span, "LONGEST needs a deadline, and a window that counts events has none",
+                    "write a duration here, or use CONSUME");
+    }
   } else {
     event.window = Window{context.duration(window->length).value_or(0)};
   }
@@ -110,7 +114,8 @@ void warn_of_open_ends(Draft& draft) {
           event.steps[step].span,
           fmt::format("the pattern {} with an open repetition, so one burst of events gives many matches",
                       end == End::kFirst ? "starts" : "ends"),
-          "add LONGEST, CONSUME or SUPPRESS");
+          event.window && event.window->counts_events ? "add CONSUME or SUPPRESS"
+                                                      : "add LONGEST, CONSUME or SUPPRESS");
     }
   }
 }

@@ -136,6 +136,7 @@ class Runner(CommandTest):
             case(command=f"semcep {RUN}"): "leave out 'semcep'",
             case(command="test $HERE"): "cannot run 'test'",
             case() + "-- expected --\n": "clashes with the earlier section 'expected'",
+            case() + "-- Expected --\n": "did you mean 'expected'?",
             case() + "-- data --\n": "clashes with the earlier section 'data/t.csv'",
         }.items():
             with self.subTest(words):

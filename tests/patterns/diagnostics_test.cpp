@@ -152,6 +152,7 @@ TEST_CASE("windows and partitions are checked") {
   refused("(ticks SEQ news «WITHIN 3 EVENTS») WITHIN 1m", "only the outer window");
   refused("ticks SEQ news WITHIN «0» EVENTS", "too small");
   refused("ticks SEQ NOT «news» WITHIN 5 EVENTS", "needs a deadline");
+  refused("ticks+ «WITHIN 5 EVENTS» LONGEST", "LONGEST needs a deadline");
   refused("ticks AS a SEQ NOT «news» SEQ ticks AS b? WITHIN 5 EVENTS", "needs a deadline");
   accepted("(ticks AS a AND NOT news) SEQ ticks AS b WITHIN 5 EVENTS");
   refused("ticks SEQ news WITHIN 1m PARTITION BY «volume»", "'news' has no attribute 'volume'");
