@@ -20,6 +20,10 @@ class Replay {
   Replay(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
          enrichment::Options planning, kb::Knowledge& knowledge, model::ResultSink& sink);
 
+  // Gives a stream that has no input its events. Call it before `run`, in the order of the streams.
+  void add_source(std::size_t stream, std::unique_ptr<connectors::EventSource> source) {
+    merger_.add_source(stream, std::move(source));
+  }
   void after_each_round(std::function<void()> observer) { observer_ = std::move(observer); }
   // Throws model::Error; the matches found until then have gone to the sink.
   void run();
