@@ -7,8 +7,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def run(command: list[str | Path], output: int | None = None) -> subprocess.CompletedProcess[str]:
-    done = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, text=True, check=False)
+def run(
+    command: list[str | Path], output: int | None = None, source: int | None = None
+) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run(
+        command, stdin=source, stdout=output, stderr=subprocess.PIPE, text=True, check=False
+    )
     if done.returncode != 0:
         sys.exit(f"{done.stderr}bench: this failed: {' '.join(map(str, command))}")
     return done

@@ -16,13 +16,13 @@ class Samples:
     megabytes: list[float] = field(default_factory=list)
     matches: int = 0
 
-    def measure(self, command: list[str | Path], folder: Path) -> None:
+    def measure(self, command: list[str | Path], folder: Path, source: int | None = None) -> None:
         """Run the command once, with its output going to the file `output`."""
         # A child of this process would inherit its peak memory, so GNU time starts it instead.
         peak = folder / "peak"
         with (folder / "output").open("w") as output:
             start = time.perf_counter()
-            run(["time", "--format=%M", f"--output={peak}", *command], output.fileno())
+            run(["time", "--format=%M", f"--output={peak}", *command], output.fileno(), source)
             self.seconds.append(time.perf_counter() - start)
         self.megabytes.append(int(peak.read_text()) * 1024 / 1e6)
 

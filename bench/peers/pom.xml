@@ -1,0 +1,40 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Names the libraries of the peer programs. bench/peers/build fetches them. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>semcep</groupId>
+  <artifactId>bench-peers</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+  <properties>
+    <esper.version>9.0.0</esper.version>
+    <flink.version>2.3.0</flink.version>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>com.espertech</groupId>
+      <artifactId>esper-compiler</artifactId>
+      <version>${esper.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.espertech</groupId>
+      <artifactId>esper-runtime</artifactId>
+      <version>${esper.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-cep</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-clients</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>1.7.36</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,1 @@
+"""Each module has `WORKLOADS`, the names that `--only` chooses from, and `measure`, which gives a report."""
