@@ -9,12 +9,18 @@ from fixtures import PLANS, EndpointTest, publish_everywhere
 
 class Cases(EndpointTest):
     def test_sources_and_plans_agree(self):
+        self.check_all("core/*.case", at_least=60)
+
+    def test_ontologies_entail_the_same_everywhere(self):
+        self.check_all("ontology/*.case", at_least=3)
+
+    def check_all(self, pattern, at_least):
         cases = [
             case
-            for case in read_cases("core/*.case")
+            for case in read_cases(pattern)
             if case.error is None and "--kb kb.ttl" in " ".join(case.commands[-1])
         ]
-        self.assertGreater(len(cases), 60)
+        self.assertGreaterEqual(len(cases), at_least)
         trials = {}
         for case in cases:
             folder = Path(case.name).stem
