@@ -1,15 +1,16 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <exception>
 #include <limits>
 
 namespace semcep::cep {
 
-// The memory that all statements together may hold.
+// The memory that all statements together may hold, on any thread.
 struct Budget {
   std::size_t limit = std::numeric_limits<std::size_t>::max();
-  std::size_t used = 0;
+  std::atomic<std::size_t> used = 0;
 };
 
 struct OverBudget : std::exception {};
@@ -21,8 +22,7 @@ class Account {
 
   void charge(std::size_t bytes) {
     used_ += bytes;
-    budget_->used += bytes;
-    if (budget_->used > budget_->limit) throw OverBudget();
+    if ((budget_->used += bytes) > budget_->limit) throw OverBudget();
   }
   void refund(std::size_t bytes) {
     used_ -= bytes;

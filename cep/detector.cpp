@@ -51,6 +51,8 @@ class Detector::Implementation {
     return window_.counts_events() || machine_.event.policy == patterns::Policy::kStrict;
   }
 
+  [[nodiscard]] bool asks_knowledge() const { return scope_.has_questions(); }
+
   void push(const Arrivals& arrivals, std::size_t row, std::span<const Offer> offers) {
     const model::EventBatch& batch = *arrivals.batch;
     advance(batch.times[row]);
@@ -249,6 +251,15 @@ class Detector::Implementation {
   std::vector<Ref<Node>> paths_;
 };
 
+std::uint64_t partition_hash(const Arrivals& arrivals, std::size_t row, const model::TermTable& terms) {
+  std::uint64_t hash = 0;
+  for (const std::size_t attribute : arrivals.key) {
+    const model::Value value = arrivals.batch->columns[attribute][row];
+    if (value.is_bound()) hash = model::mix(hash, hash_for_equality(value, terms));
+  }
+  return hash;
+}
+
 Detector::Detector(const patterns::ComplexEvent& event, const patterns::Conditions& conditions,
                    model::TermTable& terms, Budget& budget, Resolver resolver, Output output)
     : implementation_(std::make_unique<Implementation>(event, conditions, terms, budget, std::move(resolver),
@@ -257,6 +268,7 @@ Detector::Detector(Detector&& other) noexcept = default;
 Detector::~Detector() = default;
 
 bool Detector::counts_events() const { return implementation_->counts_events(); }
+bool Detector::asks_knowledge() const { return implementation_->asks_knowledge(); }
 
 void Detector::push(const Arrivals& arrivals, std::size_t row, std::span<const Offer> offers) {
   implementation_->push(arrivals, row, offers);

@@ -29,10 +29,16 @@ struct Arrivals {
   std::vector<std::size_t> key;  // the PARTITION BY attributes
 };
 
-enum class Moment : std::uint8_t { kEvent, kDeadline };
+// When a match is reported. Of the matches of one deadline, those with an earlier first event come first.
+struct Moment {
+  bool is_deadline = false;
+  // The match's last event or, at a deadline, its first.
+  std::size_t stream = 0;
+  std::int64_t number = 0;
+};
 
 // Takes the rows of a statement in their order. A row is valid for the call alone.
-using Output = std::function<void(const model::ResultRow&, Moment)>;
+using Output = std::function<void(const model::ResultRow&, const Moment&)>;
 
 // Answers a look-up for one key, and never with null. It is for the rare conditions that read the knowledge
 // with values of several events, and so cannot be answered ahead. The event is that of the block's step. The
@@ -44,6 +50,9 @@ struct Pending {
   std::size_t matches = 0;
   model::Time last_deadline = model::kDawn;
 };
+
+// The same for the events of one partition.
+std::uint64_t partition_hash(const Arrivals& arrivals, std::size_t row, const model::TermTable& terms);
 
 // Finds the matches of one complex event. It is a pure machine for one thread: no I/O, and no clock but its
 // events'. Any call may throw OverBudget, after which it is fit only to be destroyed.
@@ -57,6 +66,8 @@ class Detector {
 
   // True if it must be pushed every event of its sources, even those that meet no step's condition.
   [[nodiscard]] bool counts_events() const;
+  // False if it never calls its Resolver.
+  [[nodiscard]] bool asks_knowledge() const;
 
   // Takes the next event, after passing the deadlines before it.
   // `offers` are in the order of their steps.

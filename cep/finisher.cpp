@@ -81,7 +81,7 @@ void Finisher::pass_deadline(Sequence latest) {
     if (still_stands(*pending_.back())) moment_.push_back(std::move(pending_.back()));
     pending_.pop_back();
   }
-  report(Moment::kDeadline, latest);
+  report(Occasion::kDeadline, latest);
 }
 
 Pending Finisher::pending() {
@@ -93,11 +93,11 @@ Pending Finisher::pending() {
   return standing;
 }
 
-void Finisher::report(Moment moment, Sequence latest) {
+void Finisher::report(Occasion occasion, Sequence latest) {
   if (!variables_.empty()) {
     for (const Ref<Match>& match : moment_) solver_.add_repetitions(*match->path, match->solutions);
   }
-  reporter_.report(moment_, moment, latest);
+  reporter_.report(moment_, occasion, latest);
 }
 
 std::size_t Finisher::sweep(model::Time now) {

@@ -20,7 +20,7 @@ class Finisher {
   // `path` has no alternatives, and ends with the latest event.
   void complete(Ref<Node> path, const State& state);
   void end_moment(Sequence latest) {
-    if (!moment_.empty()) report(Moment::kEvent, latest);
+    if (!moment_.empty()) report(Occasion::kEvent, latest);
   }
 
   [[nodiscard]] model::Time next_deadline() const {
@@ -40,7 +40,7 @@ class Finisher {
   bool survives(Match& match, Sequence seen);
   bool still_stands(Match& match);
   [[nodiscard]] std::optional<model::Time> deadline_of(const Node& path) const;
-  void report(Moment moment, Sequence latest);
+  void report(Occasion occasion, Sequence latest);
 
   const patterns::ComplexEvent& event_;
   Solver& solver_;

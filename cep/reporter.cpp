@@ -10,10 +10,10 @@ Reporter::Reporter(const patterns::ComplexEvent& event, Scope& scope, const spar
   if (event.suppress) suppressor_.emplace(event.suppress->duration, scope.terms());
 }
 
-void Reporter::report(std::vector<Ref<Match>>& matches, Moment moment, Sequence latest) {
+void Reporter::report(std::vector<Ref<Match>>& matches, Occasion occasion, Sequence latest) {
   std::erase_if(matches, [&](const Ref<Match>& match) { return !columns_.passes_having(*match); });
   if (matches.size() == 1 && !event_.longest) {
-    write(*matches.front(), moment, latest);
+    write(*matches.front(), occasion, latest);
   } else {
     list(matches);
     if (event_.longest) keep_longest();
@@ -23,7 +23,7 @@ void Reporter::report(std::vector<Ref<Match>>& matches, Moment moment, Sequence 
       return std::is_neq(by_events) ? std::is_lt(by_events)
                                     : std::ranges::lexicographical_compare(left.steps, right.steps);
     });
-    for (const Listed& each : listed_) write(*each.match, moment, latest);
+    for (const Listed& each : listed_) write(*each.match, occasion, latest);
   }
   matches.clear();
 }
@@ -65,18 +65,20 @@ void Reporter::keep_longest() {
   listed_.resize(kept);
 }
 
-void Reporter::write(const Match& match, Moment moment, Sequence latest) {
+void Reporter::write(const Match& match, Occasion occasion, Sequence latest) {
   if (event_.consume) {
     const Event& last = *match.path->event;
     if (last.sequence <= last.partition->consumed) return;
     last.partition->consumed = latest;
   }
   ++reported_;
-  const model::Time start = first_event(*match.path).time;
+  const Event& first = first_event(*match.path);
+  const bool is_deadline = occasion == Occasion::kDeadline;
+  const Event& placing = is_deadline ? first : *match.path->event;
   const std::size_t rows = columns_.split_into_rows(match);
   for (std::size_t row = 0; row < rows; ++row) {
     if (suppressor_ && !suppressor_->admits(columns_.suppression_key(row), match.time, reported_)) continue;
-    output_({match.time, start, columns_.cells(row)}, moment);
+    output_({match.time, first.time, columns_.cells(row)}, {is_deadline, placing.stream, placing.number});
   }
 }
 

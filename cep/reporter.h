@@ -12,12 +12,14 @@
 
 namespace semcep::cep {
 
+enum class Occasion : std::uint8_t { kEvent, kDeadline };
+
 class Reporter {
  public:
   Reporter(const patterns::ComplexEvent& event, Scope& scope, const sparql::Slots& variables, Output output);
 
   // `latest` is the last event so far. It leaves `matches` empty.
-  void report(std::vector<Ref<Match>>& matches, Moment moment, Sequence latest);
+  void report(std::vector<Ref<Match>>& matches, Occasion occasion, Sequence latest);
   void mark(model::LiveTerms& live) const;
 
  private:
@@ -30,7 +32,7 @@ class Reporter {
 
   void list(const std::vector<Ref<Match>>& matches);
   void keep_longest();
-  void write(const Match& match, Moment moment, Sequence latest);
+  void write(const Match& match, Occasion occasion, Sequence latest);
 
   const patterns::ComplexEvent& event_;
   Output output_;

@@ -86,7 +86,8 @@ void Scope::extract_exists(Expression& expression, std::size_t step, std::vector
   found.push_back(std::move(exists));
 }
 
-Question Scope::question(std::size_t step, const sparql::Pattern& body, const Slots& outputs) const {
+Question Scope::question(std::size_t step, const sparql::Pattern& body, const Slots& outputs) {
+  has_questions_ = true;
   const Slots parameters = sparql::common(sparql::mentioned(body), parameters_);
   return {.step = step,
           .pattern = body,

@@ -51,7 +51,8 @@ class Scope {
   // `step` matters only for an EXISTS.
   Formula compile(sparql::Expression expression, std::size_t step = 0);
   [[nodiscard]] Question question(std::size_t step, const sparql::Pattern& body,
-                                  const sparql::Slots& outputs) const;
+                                  const sparql::Slots& outputs);
+  [[nodiscard]] bool has_questions() const { return has_questions_; }
 
   model::Value& operator[](sparql::Slot slot) { return row_[slot]; }
   void bind(const sparql::Slots& columns, std::span<const model::Value> values) {
@@ -87,6 +88,7 @@ class Scope {
   const patterns::ComplexEvent& event_;
   model::TermTable& terms_;
   Resolver resolver_;
+  bool has_questions_ = false;
   sparql::Slots parameters_;
   std::vector<model::Value> row_;
   std::vector<const Node*> repetitions_;

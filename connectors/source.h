@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "connectors/threads.h"
 #include "model/batch.h"
 #include "model/byte_reader.h"
 #include "model/schema.h"
@@ -18,7 +19,7 @@ struct SourceOptions {
   std::vector<std::string> locations;        // files or `-`; several are merged by time, earlier ones first
   std::optional<model::Duration> max_delay;  // none: a regular file is put in time order, a pipe takes 0s
   bool skip_rejects = false;                 // else the first reject ends the run
-  std::size_t threads = 1;                   // that may parse, the caller's among them
+  Threads threads;                           // that may parse
   std::size_t batch_size = 4096;             // at most
   // No answer depends on these; tests make them small.
   std::size_t chunk_size = std::size_t{64} << 10;   // bytes that are read and parsed at a time

@@ -32,7 +32,8 @@ std::string ways_to_save(const patterns::ComplexEvent& event) {
 
 Pipeline::Pipeline(const patterns::Program& program, const planner::Demand& demand,
                    const std::vector<std::size_t>& emitted, enrichment::Enricher& enricher,
-                   model::TermTable& terms, model::ResultSink& sink, std::size_t max_memory)
+                   model::TermTable& terms, model::ResultSink& sink, std::size_t max_memory,
+                   const Parallelism& parallelism)
     : program_(program),
       enricher_(enricher),
       sink_(sink),
@@ -45,7 +46,7 @@ Pipeline::Pipeline(const patterns::Program& program, const planner::Demand& dema
     if (const auto found = std::ranges::find(emitted, wanted.event); found != emitted.end())
       statement.schema = found - emitted.begin();
     statements_.push_back(statement);
-    stages_.emplace_back(program, demand, wanted, enricher, terms, budget_,
+    stages_.emplace_back(Lane::Context{program, demand, wanted, enricher, terms, budget_}, parallelism,
                          std::bind_front(&Pipeline::take, this, statement));
   }
   budget_.limit = max_memory;
@@ -126,8 +127,7 @@ void Pipeline::write_held() {
 }
 
 void Pipeline::fail_for_memory() {
-  const auto largest =
-      std::ranges::max_element(stages_, {}, [](Stage& stage) { return stage.detector().memory(); });
+  const auto largest = std::ranges::max_element(stages_, {}, &Stage::memory);
   const patterns::ComplexEvent& event = *statements_[largest - stages_.begin()].event;
   throw TooManyRuns(
       fmt::format("{}: the runs and matches of '{}' need more than the {} that --max-memory allows",
@@ -138,19 +138,19 @@ void Pipeline::fail_for_memory() {
 std::uint64_t Pipeline::count_pending() {
   std::uint64_t pending = 0;
   for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
-    if (statements_[stage].schema) pending += stages_[stage].detector().pending().matches;
+    if (statements_[stage].schema) pending += stages_[stage].pending().matches;
   }
   return pending;
 }
 
 model::Time Pipeline::last_deadline() {
   model::Time last = model::kDawn;
-  for (Stage& stage : stages_) last = std::max(last, stage.detector().pending().last_deadline);
+  for (Stage& stage : stages_) last = std::max(last, stage.pending().last_deadline);
   return last;
 }
 
 void Pipeline::mark(model::LiveTerms& live) {
-  for (Stage& stage : stages_) stage.detector().mark(live);
+  for (Stage& stage : stages_) stage.mark(live);
   enricher_.mark(live);
 }
 

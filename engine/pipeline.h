@@ -14,7 +14,7 @@ class Pipeline {
   // `emitted` numbers the complex events that go to the sink, in the order of its schemas.
   Pipeline(const patterns::Program& program, const planner::Demand& demand,
            const std::vector<std::size_t>& emitted, enrichment::Enricher& enricher, model::TermTable& terms,
-           model::ResultSink& sink, std::size_t max_memory);
+           model::ResultSink& sink, std::size_t max_memory, const Parallelism& parallelism);
 
   // A round with the right batches, for a Merger to fill.
   [[nodiscard]] Round& round() { return round_; }
@@ -55,7 +55,7 @@ class Pipeline {
   std::deque<Stage> stages_;
 
   Round round_;
-  Stage::Positions positions_;
+  Positions positions_;
   // Where several statements are emitted, their rows are held to the end of the round, to be put in order.
   std::vector<Held> held_;
   std::vector<model::Value> held_cells_;

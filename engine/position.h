@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <vector>
 
 #include "model/time.h"
 
@@ -22,5 +23,8 @@ struct Position {
 
   friend auto operator<=>(const Position&, const Position&) = default;
 };
+
+// For each stream of complex events, where each of a round's events stands.
+using Positions = std::vector<std::vector<Position>>;
 
 }  // namespace semcep::engine

@@ -1,5 +1,6 @@
 #include "engine/replay.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "engine/memory.h"
@@ -9,8 +10,15 @@
 namespace semcep::engine {
 namespace {
 
+// The state of many statements does not fit the processor's cache, so each gets more events at a visit.
+std::size_t round_scale(const Job& job) {
+  return std::clamp<std::size_t>(job.demand.statements.size() / 64, 1, 16);
+}
+
 // In a larger batch, events with equal keys would share their answers.
-std::size_t batch_size(const RunOptions& options) { return options.no_cache ? 1 : options.batch_size; }
+std::size_t batch_size(const Job& job, const RunOptions& options) {
+  return options.no_cache ? 1 : options.batch_size * round_scale(job);
+}
 
 }  // namespace
 
@@ -24,11 +32,12 @@ Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vecto
       options_(options),
       knowledge_(knowledge),
       sink_(sink),
+      threads_(options.threads),
       enricher_(job.program, job.demand, std::move(planning), knowledge, job.terms),
       pipeline_(job.program, job.demand, job.emitted, enricher_, job.terms, sink,
-                options.max_memory.value_or(default_max_memory())),
+                options.max_memory.value_or(default_max_memory()), {threads_, options.threads}),
       latency_(job, options),
-      merger_(job.program, batch_size(options)) {
+      merger_(job.program, batch_size(job, options)) {
   job.terms.pin_all();
   live_terms_memory_ = job.terms.memory();
   if (!options.rejects.empty()) reject_log_.emplace(options.rejects);
@@ -42,11 +51,12 @@ void Replay::open(std::size_t stream, const std::vector<std::string>& locations)
   connectors::SourceOptions options{.locations = locations,
                                     .max_delay = options_.max_delay,
                                     .skip_rejects = options_.skip_rejects,
-                                    .threads = options_.threads,
-                                    .batch_size = batch_size(options_),
+                                    .threads = threads_,
+                                    .batch_size = batch_size(job_, options_),
                                     .notify = options_.notify,
                                     .before_waiting = [this] { flush(); },
                                     .stop = options_.stop};
+  options.chunk_size *= round_scale(job_);
   options.on_reject = [this](const model::Reject& reject) {
     ++rejected_;
     if (reject_log_) reject_log_->write(reject);

@@ -43,6 +43,7 @@ class Replay {
   kb::Knowledge& knowledge_;
   model::ResultSink& sink_;
   std::optional<connectors::RejectLog> reject_log_;
+  connectors::Threads threads_;
   enrichment::Enricher enricher_;
   Pipeline pipeline_;
   LatencyCheck latency_;

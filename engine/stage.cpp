@@ -1,102 +1,106 @@
 #include "engine/stage.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace semcep::engine {
+namespace {
 
-Stage::Stage(const patterns::Program& program, const planner::Demand& all,
-             const planner::StatementDemand& demand, enrichment::Enricher& enricher, model::TermTable& terms,
-             cep::Budget& budget, Output output)
-    : statement_(demand.event + 1),
-      output_(std::move(output)),
-      detector_(program.complex_events[demand.event], demand.conditions, terms, budget,
-                std::bind_front(&enrichment::Enricher::answer, &enricher),
-                std::bind_front(&Stage::write, this)) {
-  const std::vector<patterns::Step>& steps = program.complex_events[demand.event].steps;
-  const auto add_cursors = [&](const std::vector<std::vector<std::size_t>>& tests, bool are_offered) {
-    for (std::size_t step = 0; step < steps.size(); ++step) {
-      const std::vector<patterns::Stream::Member>& members =
-          program.streams[steps[step].source.stream].members;
-      for (std::size_t at = 0; at < tests[step].size(); ++at) {
-        const std::vector<std::size_t>* columns = members.empty() ? nullptr : &members[at].attributes;
-        std::vector<Cursor>& cursors =
-            input_of(all.tests[tests[step][at]].stream, steps[step], columns).cursors;
-        const enrichment::Selection* selection = &enricher.selection(tests[step][at]);
-        if (are_offered) cursors.push_back({selection, step, columns});
-        if (std::ranges::count(cursors, selection, &Cursor::selection) == 0) cursors.push_back({selection});
-      }
-    }
-  };
-  add_cursors(demand.step_tests, true);
-  if (detector_.counts_events()) add_cursors(demand.source_tests, false);
-}
+// Each lane looks at every event of a round, and a round has only a few thousand.
+constexpr std::size_t kMostLanes = 8;
+// Fewer are done before another thread has woken.
+constexpr std::size_t kLeastEventsForThreads = 128;
 
-Stage::Input& Stage::input_of(std::size_t stream, const patterns::Step& step,
-                              const std::vector<std::size_t>* columns) {
-  const auto known =
-      std::ranges::find(inputs_, stream, [](const Input& input) { return input.arrivals.stream; });
-  if (known != inputs_.end()) return *known;
-  Input& input = inputs_.emplace_back(Input{{.stream = stream}});
-  for (const std::size_t attribute : step.partition)
-    input.arrivals.key.push_back(columns == nullptr ? attribute : (*columns)[attribute]);
-  return input;
+}  // namespace
+
+Stage::Stage(const Lane::Context& context, const Parallelism& parallelism, Output output)
+    : statement_(context.statement.event + 1),
+      budget_(context.budget),
+      threads_(parallelism.threads),
+      output_(std::move(output)) {
+  lanes_.push_back(std::make_unique<Lane>(context, Lane::Share(), std::bind_front(&Stage::write, this)));
+  const bool can_be_shared =
+      !context.program.complex_events[context.statement.event].steps.front().partition.empty() &&
+      lanes_.front()->has_plain_order() && !lanes_.front()->detector().asks_knowledge();
+  if (!can_be_shared || parallelism.lanes == 1) return;
+
+  findings_.resize(std::min(parallelism.lanes, kMostLanes));
+  lanes_.clear();
+  for (std::size_t lane = 0; lane < findings_.size(); ++lane) {
+    lanes_.push_back(std::make_unique<Lane>(context, Lane::Share{lane, findings_.size()},
+                                            std::bind_front(&Stage::take, this, lane)));
+  }
 }
 
 void Stage::run(const Round& round, const Positions& positions) {
-  positions_ = &positions;
-  for (Input& input : inputs_) {
-    input.arrivals.batch = &round.batches[input.arrivals.stream];
-    rewind(input);
+  if (lanes_.size() == 1) return lanes_.front()->run(round, positions);
+  if (lanes_.front()->selected_events() < kLeastEventsForThreads) {
+    for (const auto& lane : lanes_) lane->run(round, positions);
+  } else {
+    threads_.run_each(lanes_.size(), [&](std::size_t lane) { lanes_[lane]->run(round, positions); });
   }
-  while (Input* input = earliest_input()) push_next(*input);
-  for (Input& input : inputs_)
-    input.arrivals.first_number += static_cast<std::int64_t>(input.arrivals.batch->size());
-  detector_.advance(round.clock);
+  write_findings();
 }
 
-void Stage::rewind(Input& input) {
-  input.row = Input::kEnd;
-  for (Cursor& cursor : input.cursors) {
-    cursor.next = cursor.selection->data();
-    cursor.end = cursor.next + cursor.selection->size();
-    if (cursor.next != cursor.end) input.row = std::min(input.row, cursor.next->row);
-  }
+void Stage::take(std::size_t lane, const model::ResultRow& row, const cep::Moment& moment) {
+  Findings& findings = findings_[lane];
+  findings.rows.push_back({row.time, row.start, moment, row.cells.size()});
+  findings.cells.insert(findings.cells.end(), row.cells.begin(), row.cells.end());
+  const std::size_t bytes =
+      findings.rows.size() * sizeof(Found) + findings.cells.size() * sizeof(model::Value);
+  if (budget_.used + bytes * lanes_.size() > budget_.limit) throw cep::OverBudget();
 }
 
-Stage::Input* Stage::earliest_input() {
-  Input* earliest = nullptr;
-  for (Input& input : inputs_) {
-    if (input.row != Input::kEnd && (earliest == nullptr || position_of(input) < position_of(*earliest)))
-      earliest = &input;
+void Stage::write(const model::ResultRow& row, const cep::Moment& moment) {
+  output_(row, {row.time, lanes_.front()->cause_of(moment), statement_});
+}
+
+Stage::Findings* Stage::earliest_findings() {
+  const auto order_of = [](const Findings& findings) {
+    const Found& found = findings.rows[findings.next_row];
+    const cep::Moment& moment = found.moment;
+    return std::tuple(found.time, moment.is_deadline, moment.is_deadline ? found.start : 0, moment.stream,
+                      moment.number);
+  };
+  Findings* earliest = nullptr;
+  for (Findings& findings : findings_) {
+    if (findings.next_row == findings.rows.size()) continue;
+    if (earliest == nullptr || order_of(findings) < order_of(*earliest)) earliest = &findings;
   }
   return earliest;
 }
 
-Position Stage::position_of(const Input& input) const {
-  const std::vector<Position>& derived = (*positions_)[input.arrivals.stream];
-  if (!derived.empty()) return derived[input.row];
-  return Position::of_input(input.arrivals.batch->times[input.row], input.arrivals.stream, input.row);
-}
-
-void Stage::push_next(Input& input) {
-  offers_.clear();
-  std::uint32_t following = Input::kEnd;
-  for (Cursor& cursor : input.cursors) {
-    if (cursor.next != cursor.end && cursor.next->row == input.row) {
-      if (cursor.step) offers_.push_back({*cursor.step, cursor.next->solutions, cursor.columns});
-      ++cursor.next;
-    }
-    if (cursor.next != cursor.end) following = std::min(following, cursor.next->row);
+void Stage::write_findings() {
+  while (Findings* findings = earliest_findings()) {
+    const Found& found = findings->rows[findings->next_row++];
+    write({found.time, found.start, std::span(findings->cells).subspan(findings->next_cell, found.cells)},
+          found.moment);
+    findings->next_cell += found.cells;
   }
-  at_hand_ = &input;
-  detector_.push(input.arrivals, input.row, offers_);
-  input.row = following;
+  for (Findings& findings : findings_) {
+    findings.rows.clear();
+    findings.cells.clear();
+    findings.next_row = findings.next_cell = 0;
+  }
 }
 
-void Stage::write(const model::ResultRow& row, cep::Moment moment) {
-  const std::uint64_t cause =
-      moment == cep::Moment::kDeadline ? Position::kDeadline : position_of(*at_hand_).cause;
-  output_(row, {row.time, cause, statement_});
+cep::Pending Stage::pending() {
+  cep::Pending all;
+  for (const auto& lane : lanes_) {
+    const cep::Pending own = lane->detector().pending();
+    all = {all.matches + own.matches, std::max(all.last_deadline, own.last_deadline)};
+  }
+  return all;
+}
+
+std::size_t Stage::memory() const {
+  std::size_t bytes = 0;
+  for (const auto& lane : lanes_) bytes += lane->detector().memory();
+  return bytes;
+}
+
+void Stage::mark(model::LiveTerms& live) {
+  for (const auto& lane : lanes_) lane->detector().mark(live);
 }
 
 }  // namespace semcep::engine

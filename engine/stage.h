@@ -1,58 +1,58 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <vector>
 
-#include "cep/detector.h"
-#include "engine/merger.h"
-#include "engine/position.h"
-#include "enrichment/enricher.h"
+#include "engine/lane.h"
 
 namespace semcep::engine {
 
-// One statement: feeds its detector, in their order, the events that enrichment has selected for its steps.
+struct Parallelism {
+  connectors::Threads threads;
+  std::size_t lanes = 1;  // at most, for one statement
+};
+
+// One statement. With PARTITION BY and several threads, its partitions are dealt to lanes that run side by
+// side, and their matches are merged into the order that one lane would give.
 class Stage {
  public:
   using Output = std::function<void(const model::ResultRow&, Position)>;
-  // For each stream of complex events, where each of a round's events stands.
-  using Positions = std::vector<std::vector<Position>>;
 
-  Stage(const patterns::Program& program, const planner::Demand& all, const planner::StatementDemand& demand,
-        enrichment::Enricher& enricher, model::TermTable& terms, cep::Budget& budget, Output output);
+  Stage(const Lane::Context& context, const Parallelism& parallelism, Output output);
 
   void run(const Round& round, const Positions& positions);
-  [[nodiscard]] cep::Detector& detector() { return detector_; }
+
+  [[nodiscard]] cep::Pending pending();
+  [[nodiscard]] std::size_t memory() const;
+  void mark(model::LiveTerms& live);
 
  private:
-  struct Cursor {
-    const enrichment::Selection* selection = nullptr;
-    std::optional<std::size_t> step;  // none: these events only count
-    const std::vector<std::size_t>* columns = nullptr;
-    const enrichment::Selected* next = nullptr;
-    const enrichment::Selected* end = nullptr;
+  struct Found {
+    model::Time time = 0;
+    model::Time start = 0;
+    cep::Moment moment;
+    std::size_t cells = 0;
   };
-  struct Input {
-    static constexpr std::uint32_t kEnd = ~std::uint32_t{0};
-    cep::Arrivals arrivals;
-    std::vector<Cursor> cursors;
-    std::uint32_t row = kEnd;  // the next
+  // The rows that a lane has found in this round.
+  struct alignas(64) Findings {
+    std::vector<Found> rows;
+    std::vector<model::Value> cells;
+    std::size_t next_row = 0;
+    std::size_t next_cell = 0;
   };
 
-  Input& input_of(std::size_t stream, const patterns::Step& step, const std::vector<std::size_t>* columns);
-  static void rewind(Input& input);
-  [[nodiscard]] Input* earliest_input();
-  [[nodiscard]] Position position_of(const Input& input) const;
-  void push_next(Input& input);
-  void write(const model::ResultRow& row, cep::Moment moment);
+  void take(std::size_t lane, const model::ResultRow& row, const cep::Moment& moment);
+  void write(const model::ResultRow& row, const cep::Moment& moment);
+  [[nodiscard]] Findings* earliest_findings();
+  void write_findings();
 
   std::size_t statement_;
+  const cep::Budget& budget_;
+  connectors::Threads threads_;
   Output output_;
-  cep::Detector detector_;
-  std::vector<Input> inputs_;
-
-  const Positions* positions_ = nullptr;
-  const Input* at_hand_ = nullptr;
-  std::vector<cep::Offer> offers_;
+  std::vector<std::unique_ptr<Lane>> lanes_;
+  std::vector<Findings> findings_;  // by lane, if there are several
 };
 
 }  // namespace semcep::engine

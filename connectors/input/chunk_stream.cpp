@@ -1,13 +1,9 @@
 #include "connectors/input/chunk_stream.h"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include <fmt/core.h>
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
-#include <tbb/task_group.h>
 
 #include "model/diagnostic.h"
 
@@ -22,49 +18,41 @@ constexpr std::size_t kLongestSearch = std::size_t{16} << 20;
 
 struct ChunkStream::Job {
   Chunk chunk;
-  std::optional<tbb::task_group> task;
-  bool running = false;
+  Threads::Task task;
   bool parsed = false;
 };
 
 // The threads, and a parser for each.
 class ChunkStream::Workers {
  public:
-  Workers(std::size_t threads, std::function<std::unique_ptr<ChunkParser>()> make_parser)
-      : make_parser_(std::move(make_parser)),
-        parsers_(threads <= 1 ? 1 : std::min<std::size_t>(threads, tbb::info::default_concurrency())) {
+  Workers(Threads threads, std::function<std::unique_ptr<ChunkParser>()> make_parser)
+      : threads_(std::move(threads)), make_parser_(std::move(make_parser)), parsers_(threads_.size()) {
     parsers_.front() = make_parser_();
-    if (parsers_.size() > 1) arena_.emplace(static_cast<int>(parsers_.size()));
   }
 
-  [[nodiscard]] std::size_t chunks_ahead() const { return arena_ ? kChunksPerThread * parsers_.size() : 1; }
-  // The first slot of the arena is kept for the thread that owns it.
+  [[nodiscard]] std::size_t chunks_ahead() const {
+    return threads_.size() > 1 ? kChunksPerThread * threads_.size() : 1;
+  }
   ChunkParser& own_parser() { return *parsers_.front(); }
 
   void start(Job& job) {
-    if (!arena_) return;
-    if (!job.task) job.task.emplace();
-    job.running = true;
-    arena_->execute([&] {
-      job.task->run([&] {
-        auto& parser = parsers_[tbb::this_task_arena::current_thread_index()];
-        if (!parser) parser = make_parser_();
-        parser->parse(job.chunk);
-      });
+    if (threads_.size() == 1) return;
+    job.task.start(threads_, [this, &job] {
+      auto& parser = parsers_[Threads::current()];
+      if (!parser) parser = make_parser_();
+      parser->parse(job.chunk);
     });
   }
 
   // Meanwhile this thread parses too.
-  void finish(Job& job) {
-    if (!std::exchange(job.running, false)) return;
-    arena_->execute([&] { job.task->wait(); });
-    job.parsed = true;
+  static void finish(Job& job) {
+    if (job.task.finish()) job.parsed = true;
   }
 
  private:
+  Threads threads_;
   std::function<std::unique_ptr<ChunkParser>()> make_parser_;
   std::vector<std::unique_ptr<ChunkParser>> parsers_;
-  std::optional<tbb::task_arena> arena_;
 };
 
 ChunkStream::ChunkStream(std::string location, const model::Schema& schema, const SourceOptions& options,
@@ -80,7 +68,7 @@ ChunkStream::ChunkStream(std::string location, const model::Schema& schema, cons
 ChunkStream::~ChunkStream() {
   for (const auto& job : jobs_) {
     try {
-      workers_->finish(*job);
+      Workers::finish(*job);
     } catch (const std::exception&) {  // nobody will ask for that chunk
     }
   }
@@ -133,7 +121,7 @@ Chunk* ChunkStream::next() {
   }
   current_ = std::move(jobs_.front());
   jobs_.pop_front();
-  workers_->finish(*current_);
+  Workers::finish(*current_);
   Chunk& chunk = current_->chunk;
   const bool up_to_date = std::ranges::equal(chunk.conventions.all, conventions_.all, {},
                                              &Convention::settled, &Convention::settled);
@@ -205,7 +193,7 @@ void ChunkStream::search_pipe(std::size_t question) {
       if (!read_ahead(true)) return;
     }
     Job& job = *jobs_[at];
-    workers_->finish(job);
+    Workers::finish(job);
     parse_here(job.chunk);
     job.parsed = true;
     adopt_evidence(job.chunk.conventions);
@@ -216,7 +204,7 @@ void ChunkStream::search_pipe(std::size_t question) {
 void ChunkStream::mark(model::LiveTerms& live) {
   if (current_) current_->chunk.events.mark(live);
   for (const auto& job : jobs_) {
-    workers_->finish(*job);
+    Workers::finish(*job);
     if (job->parsed) job->chunk.events.mark(live);
   }
 }
