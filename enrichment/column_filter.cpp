@@ -20,17 +20,36 @@ void keep_if(Selection& selection, const auto& passes) {
   selection.resize(kept);
 }
 
-}  // namespace
-
-ColumnFilter::ColumnFilter(const Expression& filter, model::TermTable& terms)
-    : code_(filter, terms), slots_(sparql::mentioned(filter)), row_(slots_.empty() ? 0 : slots_.back() + 1) {
-  const bool is_comparison = filter.op == Expression::Op::kCall && filter.function >= Function::kEqual &&
-                             filter.function <= Function::kGreaterOrEqual;
-  if (is_comparison && filter.arguments[0].op == Expression::Op::kVariable &&
-      filter.arguments[1].op == Expression::Op::kConstant) {
-    comparison_ = {filter.function, filter.arguments[1].constant};
+Function mirrored(Function function) {
+  switch (function) {
+    case Function::kLess: return Function::kGreater;
+    case Function::kLessOrEqual: return Function::kGreaterOrEqual;
+    case Function::kGreater: return Function::kLess;
+    case Function::kGreaterOrEqual: return Function::kLessOrEqual;
+    default: return function;
   }
 }
+
+}  // namespace
+
+std::optional<ColumnComparison> as_column_comparison(const Expression& filter) {
+  if (filter.op != Expression::Op::kCall || filter.function < Function::kEqual ||
+      filter.function > Function::kGreaterOrEqual)
+    return std::nullopt;
+  const Expression& left = filter.arguments[0];
+  const Expression& right = filter.arguments[1];
+  if (left.op == Expression::Op::kVariable && right.op == Expression::Op::kConstant)
+    return ColumnComparison{left.slot, filter.function, right.constant};
+  if (right.op == Expression::Op::kVariable && left.op == Expression::Op::kConstant)
+    return ColumnComparison{right.slot, mirrored(filter.function), left.constant};
+  return std::nullopt;
+}
+
+ColumnFilter::ColumnFilter(const Expression& filter, model::TermTable& terms)
+    : code_(filter, terms),
+      slots_(sparql::mentioned(filter)),
+      comparison_(as_column_comparison(filter)),
+      row_(slots_.empty() ? 0 : slots_.back() + 1) {}
 
 bool ColumnFilter::holds(Columns columns, std::uint32_t row) {
   for (const sparql::Slot slot : slots_) row_[slot] = columns[slot][row];
@@ -39,7 +58,7 @@ bool ColumnFilter::holds(Columns columns, std::uint32_t row) {
 
 template <typename Compare>
 void ColumnFilter::apply_comparison(Columns columns, Selection& selection, Compare compare) {
-  const std::span<const Value> column = columns[slots_.front()];
+  const std::span<const Value> column = columns[comparison_->column];
   const Value constant = comparison_->constant;
   const bool is_equality =
       comparison_->function == Function::kEqual || comparison_->function == Function::kNotEqual;

@@ -8,6 +8,14 @@
 
 namespace semcep::enrichment {
 
+// `attribute < constant` and the like, which most filters are.
+struct ColumnComparison {
+  std::size_t column = 0;
+  sparql::Function function{};
+  model::Value constant;
+};
+std::optional<ColumnComparison> as_column_comparison(const sparql::Expression& filter);
+
 // A filter on the attributes of one event, applied to a batch at a time.
 class ColumnFilter {
  public:
@@ -15,21 +23,15 @@ class ColumnFilter {
 
   // Keeps the events that pass.
   void apply(Columns columns, Selection& selection);
+  bool holds(Columns columns, std::uint32_t row);
 
  private:
-  // `attribute < constant` and the like, which most filters are.
-  struct Comparison {
-    sparql::Function function{};
-    model::Value constant;
-  };
-
-  bool holds(Columns columns, std::uint32_t row);
   template <typename Compare>
   void apply_comparison(Columns columns, Selection& selection, Compare compare);
 
   sparql::CompiledExpression code_;
   sparql::Slots slots_;
-  std::optional<Comparison> comparison_;
+  std::optional<ColumnComparison> comparison_;
   std::vector<model::Value> row_;
 };
 

@@ -15,11 +15,11 @@ namespace {
 using model::Value;
 
 // Both are in the order of their rows.
-void keep_common(Selection& selection, const Selection& other, bool are_kept) {
+void keep_common(Selection& selection, const Selection& other) {
   auto next = other.begin();
   std::erase_if(selection, [&](const Selected& selected) {
     while (next != other.end() && next->row < selected.row) ++next;
-    return (next != other.end() && next->row == selected.row) != are_kept;
+    return next == other.end() || next->row != selected.row;
   });
 }
 
@@ -69,12 +69,14 @@ class Enricher::Implementation {
     }
     for (std::size_t test = 0; test < demand.tests.size(); ++test) {
       filters_.emplace_back(demand.tests[test], terms);
+      is_union_.push_back(!demand.tests[test].alternatives.empty());
       streams_[demand.tests[test].stream].tests.push_back(test);
       if (const std::optional<std::size_t> parent = demand.tests[test].parent) is_needed_[*parent] = true;
       for (const std::size_t alternative : demand.tests[test].alternatives) is_needed_[alternative] = true;
     }
     for (std::size_t group = 0; group < demand.groups.size(); ++group) {
-      groups_.emplace_back(demand.groups[group], options_.fixed_plans[group], options_, knowledge, terms);
+      groups_.emplace_back(demand.groups[group], demand.tests, options_.fixed_plans[group], options_,
+                           knowledge, terms);
       streams_[demand.groups[group].stream].groups.push_back(group);
     }
   }
@@ -98,6 +100,7 @@ class Enricher::Implementation {
   }
 
   void enrich(std::size_t number, model::EventBatch& batch) {
+    if (!is_indexed_) index_tests();
     Stream& stream = streams_[number];
     for (ComputedColumn& column : stream.computed) column.fill(batch);
     times_.resize(stream.reads_times ? batch.size() : 0);
@@ -117,13 +120,17 @@ class Enricher::Implementation {
       groups_[group].enrich(
           columns_, batch.size(), [&](Selection& events) { keep_wanted(group, events); }, selections_);
     }
+    while (all_rows_.size() < batch.size())
+      all_rows_.push_back({static_cast<std::uint32_t>(all_rows_.size())});
+    stream.roots.distribute(columns_, std::span(all_rows_).first(batch.size()), selections_);
     for (const std::size_t test : stream.tests) {
-      if (is_needed_[test]) finish(test, batch.size());
+      if (is_needed_[test] && (!selections_[test].empty() || is_union_[test])) finish(test);
     }
   }
 
   const Selection& selection(std::size_t test) {
     is_needed_[test] = true;
+    is_indexed_ = false;
     return selections_[test];
   }
 
@@ -170,6 +177,7 @@ class Enricher::Implementation {
     bool reads_times = false;
     std::vector<std::size_t> groups;
     std::vector<std::size_t> tests;  // parents and alternatives first
+    TestIndex roots;                 // those that start from all events
     std::unique_ptr<GraphTests> graphs;
     bool is_mapped = false;
     bool has_graph_blocks = false;
@@ -192,42 +200,59 @@ class Enricher::Implementation {
     stream.graphs = std::make_unique<GraphTests>(declared, std::move(questions), knowledge_, terms);
   }
 
+  void index_tests() {
+    std::vector<std::vector<std::size_t>> by_stream(streams_.size());
+    std::vector<std::vector<std::size_t>> by_group(groups_.size());
+    std::map<std::size_t, std::vector<std::size_t>> by_parent;
+    for (std::size_t number = 0; number < demand_.tests.size(); ++number) {
+      const planner::Test& test = demand_.tests[number];
+      if (test.block) {
+        by_group[test.block->group].push_back(number);
+      } else if (is_needed_[number] && test.alternatives.empty()) {
+        (test.parent ? by_parent[*test.parent] : by_stream[test.stream]).push_back(number);
+      }
+    }
+    for (std::size_t stream = 0; stream < streams_.size(); ++stream)
+      streams_[stream].roots = {demand_.tests, by_stream[stream]};
+    tests_of_group_.clear();
+    for (const std::vector<std::size_t>& tests : by_group) tests_of_group_.emplace_back(demand_.tests, tests);
+    for (const auto& [parent, tests] : by_parent) children_[parent] = {demand_.tests, tests};
+    is_indexed_ = true;
+  }
+
+  bool passes_column_filters(std::size_t test, std::uint32_t row) {
+    const std::optional<std::size_t> parent = demand_.tests[test].parent;
+    return filters_[test].passes_column_filters(columns_, row) &&
+           (!parent || passes_column_filters(*parent, row));
+  }
+
   // Cheap tests first: an event is worth a question only if it passes the column filters of a test of the
   // group.
   void keep_wanted(std::size_t group, Selection& events) {
-    Selection unwanted = events;
-    Selection passing;
-    for (const planner::Block& block : demand_.groups[group].blocks) {
-      for (const std::size_t test : block.tests) {
-        passing = unwanted;
-        for (std::optional<std::size_t> link = test; link; link = demand_.tests[*link].parent) {
-          filters_[*link].filter_by_columns(columns_, passing);
-        }
-        if (passing.size() == unwanted.size()) return;
-        keep_common(unwanted, passing, false);
-      }
-    }
-    keep_common(events, unwanted, false);
+    std::erase_if(events, [&](const Selected& event) {
+      bool is_wanted = false;
+      tests_of_group_[group].for_each_candidate(columns_, event.row, [&](std::size_t test) {
+        is_wanted = is_wanted || passes_column_filters(test, event.row);
+      });
+      return !is_wanted;
+    });
   }
 
-  void finish(std::size_t number, std::size_t rows) {
+  void finish(std::size_t number) {
     const planner::Test& test = demand_.tests[number];
     Selection& selection = selections_[number];
-    if (test.block && test.parent) {
-      keep_common(selection, selections_[*test.parent], true);
-    } else if (test.parent) {
-      for (const Selected& selected : selections_[*test.parent]) selection.push_back({selected.row});
-    } else if (!test.alternatives.empty()) {
-      for (const std::size_t alternative : test.alternatives) add_rows(selection, selections_[alternative]);
-    } else if (!test.block) {
-      while (all_rows_.size() < rows) all_rows_.push_back({static_cast<std::uint32_t>(all_rows_.size())});
-      selection.assign(all_rows_.begin(), all_rows_.begin() + static_cast<std::ptrdiff_t>(rows));
-    }
+    if (test.block && test.parent) keep_common(selection, selections_[*test.parent]);
+    for (const std::size_t alternative : test.alternatives) add_rows(selection, selections_[alternative]);
     filters_[number].filter_by_columns(columns_, selection);
     if (test.graph_block)
       streams_[test.stream].graphs->apply(question_numbers_[*test.graph_block], selection);
     filters_[number].filter_by_solutions(
         Columns(columns_).first(columns_.size() - (streams_[test.stream].needs_numbers ? 1 : 0)), selection);
+    if (const auto children = children_.find(number); children != children_.end()) {
+      bare_rows_.clear();
+      add_rows(bare_rows_, selection);
+      children->second.distribute(columns_, bare_rows_, selections_);
+    }
   }
 
   [[nodiscard]] std::size_t memory() {
@@ -253,9 +278,13 @@ class Enricher::Implementation {
   kb::Knowledge& knowledge_;
   std::vector<Stream> streams_;
   std::deque<GroupEnricher> groups_;
-  std::vector<TestFilters> filters_;  // by test, as are the next two
+  std::vector<TestFilters> filters_;  // by test, as are the next three
   std::vector<Selection> selections_;
   std::vector<bool> is_needed_;
+  std::vector<bool> is_union_;
+  std::vector<TestIndex> tests_of_group_;
+  std::map<std::size_t, TestIndex> children_;  // those without a block, by their parent
+  bool is_indexed_ = false;
   std::vector<std::size_t> question_numbers_;  // by graph block, within its stream
   std::map<const sparql::Lookup*, KeyCache> answers_;
   std::size_t answers_memory_ = 0;
@@ -265,6 +294,7 @@ class Enricher::Implementation {
   std::vector<Value> times_;
   std::vector<Value> numbers_;
   Selection all_rows_;
+  Selection bare_rows_;
 };
 
 Enricher::Enricher(const patterns::Program& program, const planner::Demand& demand, Options options,

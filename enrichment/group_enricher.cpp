@@ -9,15 +9,19 @@ constexpr std::size_t kKeysWatchedInBatch = 256;
 
 }  // namespace
 
-GroupEnricher::GroupEnricher(const planner::Group& group, std::optional<planner::Plan> fixed,
-                             const Options& options, kb::Knowledge& knowledge, model::TermTable& terms)
+GroupEnricher::GroupEnricher(const planner::Group& group, const std::vector<planner::Test>& tests,
+                             std::optional<planner::Plan> fixed, const Options& options,
+                             kb::Knowledge& knowledge, model::TermTable& terms)
     : group_(group),
       options_(options),
       cache_(group.key.size()),
       questions_(group, knowledge, terms),
       adviser_(group, std::move(fixed), options, knowledge, questions_, history_),
       new_keys_(group.key.size()),
-      key_(group.key.size()) {}
+      key_(group.key.size()) {
+  for (const planner::Block& block : group.blocks)
+    routes_.push_back({{tests, block.tests}, block.users.size()});
+}
 
 void GroupEnricher::enrich(Columns columns, std::size_t rows,
                            const std::function<void(Selection&)>& keep_wanted,
@@ -28,10 +32,11 @@ void GroupEnricher::enrich(Columns columns, std::size_t rows,
 
   for (const Found& found : found_) {
     for (const HeldBlock& held : found.blocks) {
-      const planner::Block& block = group_.blocks[held.block];
-      for (const std::size_t test : block.tests)
-        selections[test].push_back({found.row, held.solutions ? &held.solutions : nullptr});
-      history_.detected_events += block.users.size();
+      const Route& route = routes_[held.block];
+      const Selected event{found.row, held.solutions ? &held.solutions : nullptr};
+      route.tests.for_each_candidate(columns, found.row,
+                                     [&](std::size_t test) { selections[test].push_back(event); });
+      history_.detected_events += route.users;
     }
   }
   history_.events += rows;

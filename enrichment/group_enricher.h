@@ -4,18 +4,20 @@
 
 #include "enrichment/adviser.h"
 #include "enrichment/key_cache.h"
-#include "enrichment/selection.h"
+#include "enrichment/test_index.h"
 
 namespace semcep::enrichment {
 
 // Answers the blocks of one group for a batch: from the cache, and for new keys by the plan.
 class GroupEnricher {
  public:
-  GroupEnricher(const planner::Group& group, std::optional<planner::Plan> fixed, const Options& options,
-                kb::Knowledge& knowledge, model::TermTable& terms);
+  GroupEnricher(const planner::Group& group, const std::vector<planner::Test>& tests,
+                std::optional<planner::Plan> fixed, const Options& options, kb::Knowledge& knowledge,
+                model::TermTable& terms);
 
-  // Adds each event to the selections of the tests whose block holds for it. `keep_wanted` narrows the events
-  // with new keys to those that are worth a question; the others are left out.
+  // Adds each event to the selections of the tests whose block holds for it, less some whose column filters
+  // it fails. `keep_wanted` narrows the events with new keys to those that are worth a question; the others
+  // are left out.
   void enrich(Columns columns, std::size_t rows, const std::function<void(Selection&)>& keep_wanted,
               std::vector<Selection>& selections);
 
@@ -30,6 +32,11 @@ class GroupEnricher {
     std::span<const HeldBlock> blocks;
   };
 
+  struct Route {
+    TestIndex tests;
+    std::size_t users = 0;
+  };
+
   std::span<const model::Value> key_at(Columns columns, std::size_t row);
   void look_up(Columns columns, std::size_t rows);
   void learn_missing(Columns columns, std::size_t rows);
@@ -40,6 +47,7 @@ class GroupEnricher {
   KeyCache cache_;
   Questions questions_;
   Adviser adviser_;
+  std::vector<Route> routes_;  // by block
 
   std::vector<Found> found_;
   Selection missing_;

@@ -13,6 +13,11 @@ TestFilters::TestFilters(const planner::Test& test, model::TermTable& terms) {
   if (!read_.empty()) row_.resize(read_.back() + 1);
 }
 
+bool TestFilters::passes_column_filters(Columns columns, std::uint32_t row) {
+  return std::ranges::all_of(column_filters_,
+                             [&](ColumnFilter& filter) { return filter.holds(columns, row); });
+}
+
 void TestFilters::filter_by_columns(Columns columns, Selection& selection) {
   for (ColumnFilter& filter : column_filters_) filter.apply(columns, selection);
 }

@@ -10,6 +10,7 @@ class TestFilters {
  public:
   TestFilters(const planner::Test& test, model::TermTable& terms);
 
+  bool passes_column_filters(Columns columns, std::uint32_t row);
   // Each keeps the events that pass.
   void filter_by_columns(Columns columns, Selection& selection);
   void filter_by_solutions(Columns columns, Selection& selection);

@@ -1,6 +1,5 @@
 // The fast parts of enrichment against their obvious twins.
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <random>
 
@@ -10,6 +9,7 @@
 #include "enrichment/key_cache.h"
 #include "enrichment/moving_aggregate.h"
 #include "sparql/accumulator.h"
+#include "tests/enrichment/awkward_values.h"
 
 namespace semcep::enrichment {
 namespace {
@@ -17,31 +17,6 @@ namespace {
 using model::Value;
 using sparql::Aggregate;
 using sparql::Function;
-
-std::vector<Value> awkward_values(model::TermTable& terms) {
-  constexpr std::int64_t kBeyondDoubles = (std::int64_t{1} << 53) + 1;
-  return {Value(),
-          Value::integer(-1),
-          Value::integer(2),
-          Value::integer(kBeyondDoubles),
-          Value::integer(kBeyondDoubles - 1),
-          Value::decimal({21, 1}),
-          Value::decimal({2, 0}),
-          Value::real(2.1),
-          Value::real(2),
-          Value::real(-0.0),
-          Value::real(std::numeric_limits<double>::quiet_NaN()),
-          Value::date_time(2),
-          Value::date_time(3),
-          Value::duration(2),
-          Value::boolean(true),
-          terms.string("b"),
-          terms.string("a"),
-          terms.iri("a"),
-          terms.iri("b"),
-          terms.tagged("a", "en"),
-          terms.literal("02", "http://www.w3.org/2001/XMLSchema#int")};
-}
 
 TEST_CASE("a column filter keeps the rows for which its comparison holds") {
   model::TermTable terms;

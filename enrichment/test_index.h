@@ -1,0 +1,86 @@
+// Finds the few among many tests that an event has a chance to pass, by one comparison with a constant in
+// each: `=` and `IN` through a hash table, `<` and `>` through a sorted list. It only narrows the search; the
+// tests' filters decide.
+#pragma once
+
+#include <limits>
+#include <span>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "enrichment/selection.h"
+#include "planner/demand.h"
+
+namespace semcep::enrichment {
+
+class TestIndex {
+ public:
+  TestIndex() = default;
+  // `members` number the `tests`.
+  TestIndex(const std::vector<planner::Test>& tests, std::span<const std::size_t> members);
+
+  // Visits each member once at most, and among them all whose column filters the event passes.
+  void for_each_candidate(Columns columns, std::uint32_t row, const auto& visit) const {
+    for (const std::size_t test : unindexed_) visit(test);
+    for_each_indexed(columns, row, visit);
+  }
+
+  // Adds each event to the selections of its candidates.
+  void distribute(Columns columns, std::span<const Selected> events,
+                  std::vector<Selection>& selections) const;
+
+ private:
+  using Tests = std::vector<std::size_t>;
+  struct Equalities {
+    std::size_t column = 0;
+    model::Kind kind{};  // kString, kIri, or kDouble for all numbers
+    boost::unordered_flat_map<std::uint64_t, Tests> by_key;
+    Tests all;
+  };
+  // Each test needs `sign` times the value to reach its bound.
+  struct Thresholds {
+    std::size_t column = 0;
+    double sign = 1;
+    std::vector<std::pair<double, std::size_t>> rising;
+  };
+
+  static model::Kind kind_of(model::Value value) {
+    return value.is_number() ? model::Kind::kDouble : value.kind();
+  }
+  static std::uint64_t key_of(model::Value value) {
+    // Adding zero makes -0 into 0.
+    return value.is_number() ? std::bit_cast<std::uint64_t>(value.to_double() + 0.0) : value.id();
+  }
+
+  void for_each_indexed(Columns columns, std::uint32_t row, const auto& visit) const {
+    for (const Equalities& index : equalities_) {
+      const model::Value value = columns[index.column][row];
+      if (kind_of(value) == index.kind) {
+        if (const auto found = index.by_key.find(key_of(value)); found != index.by_key.end()) {
+          for (const std::size_t test : found->second) visit(test);
+        }
+      } else if (value.is_bound()) {
+        for (const std::size_t test : index.all) visit(test);
+      }
+    }
+    for (const Thresholds& index : thresholds_) {
+      const model::Value value = columns[index.column][row];
+      if (!value.is_bound()) continue;
+      const double reached =
+          value.is_number() ? index.sign * value.to_double() : std::numeric_limits<double>::infinity();
+      for (auto next = index.rising.begin(); next != index.rising.end() && next->first <= reached; ++next)
+        visit(next->second);
+    }
+  }
+
+  struct Comparison;
+  static std::vector<Comparison> comparisons_in(const planner::Test& test);
+  void add(std::size_t test, const Comparison& comparison);
+
+  Tests unindexed_;
+  std::vector<Equalities> equalities_;
+  std::vector<Thresholds> thresholds_;
+};
+
+}  // namespace semcep::enrichment
