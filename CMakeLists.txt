@@ -23,6 +23,7 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers $<$<CX
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+include(cmake/Sanitizers.cmake)
 include(cmake/Folders.cmake)
 
 foreach(folder model rdf sparql patterns kb planner enrichment cep connectors engine cli bench)

@@ -21,6 +21,7 @@ function(semcep_folder name)
 
   add_library(semcep_${name} STATIC ${sources} includes.checked)
   target_include_directories(semcep_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  semcep_precompile(semcep_${name} library_headers)
   list(REMOVE_ITEM allowed ${name})
   list(TRANSFORM allowed PREPEND semcep_)
   target_link_libraries(semcep_${name} PUBLIC ${allowed} fmt::fmt Threads::Threads PRIVATE ${folder_LIBRARIES})

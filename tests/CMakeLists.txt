@@ -9,6 +9,7 @@ function(semcep_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE ${ARGN} Catch2::Catch2WithMain)
+  semcep_precompile(${name}_tests test_headers)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
 
@@ -16,7 +17,7 @@ endfunction()
 function(semcep_script_test name script)
   add_test(NAME ${name} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "SEMCEP=$<TARGET_FILE:semcep>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+    ENVIRONMENT "SEMCEP=$<TARGET_FILE:semcep>;SEMCEP_SANITIZER=${SEMCEP_SANITIZER};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

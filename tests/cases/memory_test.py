@@ -5,7 +5,7 @@ import resource
 import subprocess
 import unittest
 
-from harness import SEMCEP, CommandTest
+from harness import SEMCEP, CommandTest, unsanitized
 
 ADDRESS_SPACE = 2 << 30
 SLACK_MB = 32  # for the executable and its buffers
@@ -15,6 +15,7 @@ def cap_address_space() -> None:
     resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
 
 
+@unsanitized
 class Explosion(CommandTest):
     def check(self, clauses: str, *options: str) -> int:
         """Returns the limit that the message names, in MB."""

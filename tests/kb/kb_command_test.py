@@ -9,7 +9,7 @@ import subprocess
 import unittest
 from typing import Any
 
-from harness import SEMCEP, CommandTest
+from harness import SEMCEP, CommandTest, unsanitized
 
 COMPANIES = """PREFIX : <http://example.org/>
 :opel :ticker "OPEL" ; :employees 35000.
@@ -96,6 +96,7 @@ class KbTest(CommandTest):
             self.assertEqual(load.returncode, 0)
         self.assertRegex(self.semcep("kb info new").stdout, r"triples +4\n")
 
+    @unsanitized
     def test_a_store_opens_in_little_address_space(self) -> None:
         def limit() -> None:
             resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))

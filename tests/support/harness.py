@@ -7,6 +7,16 @@ import unittest
 from pathlib import Path
 
 SEMCEP = Path(os.environ["SEMCEP"]).resolve()
+SANITIZED = bool(os.environ.get("SEMCEP_SANITIZER"))
+# A sanitizer maps terabytes at the start, and its own memory hides the program's.
+unsanitized = unittest.skipIf(SANITIZED, "it needs the program without a sanitizer")
+
+
+def memory_cap(size: int) -> list[str]:
+    """What to put before a command so that it gets no more memory. A sanitizer gets three times as much."""
+    if not SANITIZED:
+        return ["prlimit", f"--as={size}"]
+    return ["env", f"ASAN_OPTIONS={os.environ.get('ASAN_OPTIONS', '')}:hard_rss_limit_mb={3 * size >> 20}"]
 
 
 class CommandTest(unittest.TestCase):
