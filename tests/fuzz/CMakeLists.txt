@@ -1,0 +1,27 @@
+# Each build makes these programs, to replay the seeds and the findings. In the asan build they can also fuzz.
+add_library(fuzz_entry OBJECT entry.cpp)
+target_link_libraries(fuzz_entry PUBLIC semcep_model)
+if(SEMCEP_SANITIZER STREQUAL "address")
+  target_compile_definitions(fuzz_entry PRIVATE SEMCEP_LIBFUZZER)
+  target_link_options(fuzz_entry INTERFACE -fsanitize=fuzzer)
+endif()
+
+add_library(fuzz_events OBJECT events.cpp)
+target_link_libraries(fuzz_events PUBLIC semcep_connectors)
+semcep_precompile(fuzz_events test_headers)
+
+add_custom_target(fuzzers)
+function(semcep_fuzzer name library)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_entry ${library})
+  semcep_precompile(fuzz_${name} test_headers)
+  add_dependencies(fuzzers fuzz_${name})
+endfunction()
+semcep_fuzzer(program semcep_patterns)
+semcep_fuzzer(sparql semcep_sparql)
+semcep_fuzzer(csv fuzz_events)
+semcep_fuzzer(json fuzz_events)
+semcep_fuzzer(time semcep_connectors)
+semcep_fuzzer(results semcep_kb)
+
+semcep_script_test(fuzz_replay replay_test.py)
