@@ -15,13 +15,20 @@
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "model/diagnostic.h"
+#include "model/text.h"
 
 namespace semcep::model {
 namespace {
 
-enum class Progress : std::uint8_t { kMore, kEnd, kDamaged };
+// Beyond its first 64 MiB, the content may be this many times the size of the file.
+constexpr std::uint64_t kMostGrowth = 1000;
+constexpr std::uint64_t kUncheckedContent = std::uint64_t{64} << 20;
+constexpr const char* kUnpackHint = "if that is meant, unpack it into a pipe or a file";
+
+enum class Progress : std::uint8_t { kMore, kEnd, kDamaged, kWindowTooLarge };
 
 // Decodes one member of a compressed file, moving both spans past what it has used.
 class Decoder {
@@ -89,6 +96,8 @@ class ZstdDecoder final : public Decoder {
     const std::size_t status = ZSTD_decompressStream(stream_, &to, &from);
     in = in.subspan(from.pos);
     out = out.subspan(to.pos);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+      return Progress::kWindowTooLarge;
     if (ZSTD_isError(status) != 0) return Progress::kDamaged;
     return status == 0 ? Progress::kEnd : Progress::kMore;
   }
@@ -166,8 +175,8 @@ class FileReader final : public ByteReader {
   [[noreturn]] void fail_with_errno() const {
     throw DataError("cannot read " + name_ + ": " + std::generic_category().message(errno));
   }
-  [[noreturn]] void fail_as(const char* state) const {
-    throw DataError(name_ + ": the " + compression_->name + " data is " + state);
+  [[noreturn]] void fail_as(const std::string& state, const std::string& hint = {}) const {
+    throw DataError(name_ + ": the " + compression_->name + " data is " + state, hint);
   }
 
   [[nodiscard]] bool readable_within(int milliseconds) const {
@@ -227,15 +236,25 @@ class FileReader final : public ByteReader {
       if (decoder_ != nullptr) {
         const Progress progress = decoder_->decode(pending_, out);
         if (progress == Progress::kDamaged) fail_as("damaged");
+        if (progress == Progress::kWindowTooLarge)
+          fail_as("packed with a window of more than 128 MiB", kUnpackHint);
         if (progress == Progress::kEnd) decoder_.reset();
       }
-      if (out.size() < whole.size()) return whole.size() - out.size();
+      if (out.size() < whole.size()) return counted_as_content(whole.size() - out.size());
       if (!pending_.empty()) continue;
       pending_ = {buffer_.data(), read_stored(buffer_.data(), kBufferSize)};
       if (!pending_.empty()) continue;
       if (decoder_ != nullptr) fail_as("cut short");
       return 0;
     }
+  }
+
+  std::size_t counted_as_content(std::size_t size) {
+    content_ += size;
+    if (content_ > kUncheckedContent + kMostGrowth * consumed())
+      fail_as("more than " + with_thousands(kMostGrowth) + " times as large when it is unpacked",
+              kUnpackHint);
+    return size;
   }
 
   // Files may be joined, or padded with zeros.
@@ -249,6 +268,7 @@ class FileReader final : public ByteReader {
   const std::atomic<bool>* stop_;
   std::optional<std::uint64_t> total_;
   std::uint64_t fetched_ = 0;
+  std::uint64_t content_ = 0;  // bytes that have been decompressed
   bool ended_ = false;
   std::vector<char> buffer_;
   std::span<char> pending_;  // fetched, and not yet used

@@ -31,7 +31,8 @@ std::string read_program(const std::string& path) {
   while (const std::size_t size = reader->read(chunk.data(), chunk.size())) {
     text.append(chunk, 0, size);
     if (text.size() > kLongestProgram)
-      throw model::DataError(fmt::format("{} is too long to be a program", path));
+      throw model::DataError(fmt::format("{} is too long to be a program: it has more than {} MiB", path,
+                                         kLongestProgram >> 20));
   }
   return text;
 }

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "rdf/limits.h"
+
 namespace semcep::rdf {
 namespace {
 
@@ -42,13 +44,20 @@ std::string_view Feed::upcoming() {
 
 void Feed::start_part() {
   part_ended_ = false;
+  since_triple_ = 0;
   find_stop();
 }
 
 bool Feed::fetch(char& byte) {
   part_ended_ = part_ended_ || part_ends_at_stop_;
   if (!part_ended_ && at_ == end_) {
+    if (since_triple_ > kLongestTriple) {
+      part_ended_ = true;
+      throw mistake(fmt::format("a triple is longer than {} MiB", kLongestTriple >> 20),
+                    "look for a quote or a '<' that is never closed");
+    }
     part_ended_ = !refill();
+    since_triple_ += end_ - at_;
     find_stop();
   }
   if (part_ended_) return false;

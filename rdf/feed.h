@@ -28,6 +28,7 @@ class Feed {
   std::string_view upcoming();
   void pass_over(std::size_t size) { at_ += size; }
   void start_part();
+  void end_triple() { since_triple_ = 0; }
 
   [[nodiscard]] bool has_byte() const { return at_ != stop_; }
   char take() { return *at_++; }
@@ -63,6 +64,7 @@ class Feed {
   const char* at_;
   const char* stop_;
   const char* end_;
+  std::size_t since_triple_ = 0;  // in whole buffers
   bool started_ = false;
   bool part_ends_at_stop_ = false;
   bool part_ended_ = false;

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "model/text.h"
+#include "rdf/limits.h"
 #include "rdf/quad_buffer.h"
 #include "rdf/text_reader.h"
 #include "rdf/turtle_scanner.h"
@@ -15,19 +16,19 @@ namespace semcep::rdf {
 namespace {
 
 constexpr std::size_t kPieceSize = std::size_t{1} << 16;
-// Bounds what a string that is never closed holds in memory.
-constexpr std::size_t kLongestStatement = std::size_t{1} << 26;
 
 // The bytes from the first unread line on. Sizes count from there.
 class Lines {
  public:
-  explicit Lines(model::ByteReader& bytes) : bytes_(bytes) {}
+  Lines(model::ByteReader& bytes, const std::string& name) : bytes_(bytes), name_(name) {}
 
   // The size up to the end of the line that `offset` is in, or of all that is left.
   std::size_t through(std::size_t offset) {
+    const std::size_t from = offset;
     std::size_t found = 0;
     while ((found = text_.find('\n', begin_ + offset)) == std::string::npos) {
       offset = std::max(offset, text_.size() - begin_);
+      if (offset - from > kLongestTriple) refuse_line_at(from);
       if (!fetch()) return text_.size() - begin_;
     }
     return found + 1 - begin_;
@@ -42,6 +43,12 @@ class Lines {
   }
 
  private:
+  [[noreturn]] void refuse_line_at(std::size_t offset) const {
+    throw model::DataError(fmt::format("{}:{}: the line is longer than {} MiB", name_,
+                                       number_ + std::ranges::count(first(offset), '\n'),
+                                       kLongestTriple >> 20));
+  }
+
   bool fetch() {
     const std::size_t size = text_.erase(0, std::exchange(begin_, 0)).size();
     text_.resize(size + kPieceSize);
@@ -50,6 +57,7 @@ class Lines {
   }
 
   model::ByteReader& bytes_;
+  const std::string& name_;
   std::string text_;
   std::size_t begin_ = 0;
   std::uint64_t number_ = 1;
@@ -68,7 +76,7 @@ bool opens_graph(std::string_view line) {
 class LenientReader {
  public:
   LenientReader(model::ByteReader& bytes, const Document& document, ParseState& state, const QuadSink& sink)
-      : lines_(bytes),
+      : lines_(bytes, document.name),
         document_(document),
         state_(state),
         sink_(sink),
@@ -118,7 +126,7 @@ class LenientReader {
         if (scanner.scan(&c, &c + 1).hazard == TurtleScanner::Hazard::kLabel) scanner.scan(&c, &c + 1);
         if (!scanner.in_free_text() && !model::trimmed({&c, 1}).empty()) last = c;
       }
-      if (last == '.' || end == size || end > kLongestStatement) return end;
+      if (last == '.' || end == size || end > kLongestTriple) return end;
       size = end;
     }
   }

@@ -187,6 +187,7 @@ class Parser {
                                  const SerdNode* subject, const SerdNode* predicate, const SerdNode* object,
                                  const SerdNode* datatype, const SerdNode* language) {
     return guarded(handle, [&](Parser& parser) {
+      parser.feed_.end_triple();
       parser.check_syntax_allows(flags, graph);
       auto& scratch = parser.scratch_;
       Quad quad{parser.resource(*subject, scratch[0]), parser.resource(*predicate, scratch[1]),

@@ -9,6 +9,7 @@
 
 #include "model/diagnostic.h"
 #include "model/text.h"
+#include "rdf/limits.h"
 
 namespace semcep::rdf {
 namespace {
@@ -86,6 +87,7 @@ void XmlScreen::open(std::string_view element, const char** attributes) {
   if (depth_ == 0) check_root(element);
   if (++depth_ > kMaxDepth) fail(fmt::format("elements are nested more than {} deep", kMaxDepth));
   check_no_text();
+  if (literal_depth_ == 0) since_tag_ = 0;
   if (literal_depth_ == 0 && starts_literal(attributes)) literal_depth_ = depth_;
   after_text_ = has_child_ = false;
 }
@@ -93,6 +95,7 @@ void XmlScreen::open(std::string_view element, const char** attributes) {
 void XmlScreen::close() {
   if (has_child_) check_no_text();
   if (literal_depth_ == depth_--) literal_depth_ = 0;
+  if (literal_depth_ == 0) since_tag_ = 0;
   after_text_ = false;
   has_child_ = true;
 }
@@ -115,7 +118,17 @@ void XmlScreen::check_root(std::string_view element) const {
   }
 }
 
+void XmlScreen::check_lengths() const {
+  // Expat scans an unfinished tag anew with each piece, and Raptor needs many bytes for each of a literal.
+  constexpr std::size_t kLongestMarkup = std::size_t{4} << 20;
+  if (held_.size() - passed_ > kLongestMarkup || (literal_depth_ != 0 && since_tag_ > kLongestMarkup))
+    fail(fmt::format("a tag, a comment or an XML literal is longer than {} MiB", kLongestMarkup >> 20));
+  if (since_tag_ > kLongestTriple) fail(fmt::format("a triple is longer than {} MiB", kLongestTriple >> 20));
+}
+
 std::string_view XmlScreen::pass(std::string_view piece) {
+  check_lengths();
+  since_tag_ += piece.size();
   held_.erase(0, passed_).append(piece);
   held_from_ += static_cast<std::int64_t>(passed_);
   if (XML_Parse(parser_, piece.data(), static_cast<int>(piece.size()), piece.empty() ? 1 : 0) !=

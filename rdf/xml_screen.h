@@ -33,6 +33,7 @@ class XmlScreen {
   void watch_elements();
   void open(std::string_view element, const char** attributes);
   void close();
+  void check_lengths() const;
   void check_no_text() const;
   void check_root(std::string_view element) const;
   [[noreturn]] void fail(std::string_view cause, const std::string& hint = {}) const;
@@ -43,6 +44,7 @@ class XmlScreen {
   std::string held_;
   std::int64_t held_from_ = 0;  // its offset in the document
   std::size_t passed_ = 0;      // of `held_`, by the last call
+  std::size_t since_tag_ = 0;   // in whole pieces; the tags of an XML literal are part of its text
   int depth_ = 0;
   int literal_depth_ = 0;  // of the open element that holds an XML literal
   bool has_child_ = false;

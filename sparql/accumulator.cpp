@@ -1,5 +1,6 @@
 #include "sparql/accumulator.h"
 
+#include "sparql/functions/strings.h"
 #include "sparql/operators.h"
 
 namespace semcep::sparql {
@@ -51,7 +52,7 @@ void Accumulator::concatenate(Value value) {
   if (count_ > 0 && !value_.is_bound()) return;
   value_ = value.kind() == Kind::kBlank ? Value() : value;
   if (count_ > 0) text_ += separator_.is_bound() ? terms_->text(separator_) : " ";
-  text_ += terms_->lexical_form(value_);
+  check_growth(text_ += terms_->lexical_form(value_), "GROUP_CONCAT");
 }
 
 Value Accumulator::result() const {

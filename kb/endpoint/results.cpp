@@ -16,6 +16,9 @@ namespace {
 
 using model::Value;
 
+constexpr std::size_t kDeepest = simdjson::DEFAULT_MAX_DEPTH;
+constexpr const char* kTooDeep = "it is nested more than 1,024 deep";
+
 // What the two formats have in common.
 class Builder {
  public:
@@ -101,7 +104,7 @@ void read_json(const std::string& body, Builder& builder) try {
     }
   }
 } catch (const simdjson::simdjson_error& error) {
-  throw MalformedResults(error.what());
+  throw MalformedResults(error.error() == simdjson::DEPTH_ERROR ? kTooDeep : error.what());
 }
 
 class XmlReader {
@@ -147,6 +150,7 @@ class XmlReader {
 
   void open(const char* name, const char** attributes) {
     const std::string_view element = local(name);
+    if (++depth_ > kDeepest) throw MalformedResults(kTooDeep);
     if (element == "html") throw MalformedResults("it is an HTML page");
     if (!type_.empty()) throw MalformedResults("a term has elements inside");
     if (!variable_.empty()) {
@@ -165,6 +169,7 @@ class XmlReader {
   }
 
   void close(const char* /*name*/) {
+    --depth_;
     if (type_.empty()) return variable_.clear();
     builder_.bind(variable_, type_, {.text = text_, .datatype = datatype_, .language = language_});
     type_.clear();
@@ -184,6 +189,7 @@ class XmlReader {
   std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser_{
       XML_ParserCreateNS(nullptr, kAfterNamespace), XML_ParserFree};
   std::exception_ptr failure_;
+  std::size_t depth_ = 0;
   bool has_results_ = false;
   std::string variable_;  // while inside a binding
   std::string type_;      // while inside a term

@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "patterns/automaton.h"
 #include "patterns/binder/checks.h"
 #include "patterns/binder/draft.h"
@@ -9,6 +11,15 @@
 
 namespace semcep::patterns::binder {
 namespace {
+
+// Bounds the recursion of all that follows a logical event to its stream.
+constexpr std::size_t kDeepestSource = 256;
+
+std::size_t depth_of(Source source, const std::vector<LogicalEvent>& events) {
+  std::size_t depth = 0;
+  for (; source.logical_event; ++depth) source = events[*source.logical_event].step.source;
+  return depth;
+}
 
 void for_each_slot(ComplexEvent& event, const std::function<void(Slot&)>& visit) {
   for (Step& step : event.steps) {
@@ -72,6 +83,12 @@ void bind_logical_event(Context& context, syntax::LogicalEvent event, sparql::Va
   if (!draft.facts.front().has_source) return context.excuse(bound.name);
 
   std::vector<LogicalEvent>& events = context.program.logical_events;
+  if (depth_of(bound.steps.front().source, events) >= kDeepestSource) {
+    context.error(event.name.span,
+                  fmt::format("logical events build on one another more than {} deep", kDeepestSource),
+                  "put several of their conditions in one block");
+    return context.excuse(bound.name);
+  }
   context.declare(event.name, {.source = Source{bound.steps.front().source.stream, events.size()}});
   events.push_back(
       {bound.name, std::move(bound.variables), std::move(bound.references), std::move(bound.steps.front())});

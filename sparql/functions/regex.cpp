@@ -91,6 +91,7 @@ std::optional<std::string> replaced(std::string_view text, const RE2& regex, std
     for (const Piece& piece : pieces) {
       result += piece.text;
       if (piece.group) result.append(groups[*piece.group].begin(), groups[*piece.group].end());
+      check_growth(result, "REPLACE");
     }
     done = start + groups[0].size();
   }

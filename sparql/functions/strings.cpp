@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 #include <openssl/evp.h>
 
+#include "model/diagnostic.h"
 #include "model/text.h"
 #include "sparql/functions/numbers.h"
 
@@ -120,7 +121,7 @@ Value concatenation(std::span<const Value> arguments, TermTable& terms) {
   for (const Value argument : arguments) {
     const auto part = as_text(argument, terms);
     if (!part) return {};
-    result += part->text;
+    check_growth(result += part->text, "CONCAT");
     if (part->language != language) language = {};
   }
   return text_value({result, language}, terms);
@@ -169,6 +170,13 @@ std::optional<Text> as_text(Value value, const TermTable& terms) {
 
 Value text_value(Text text, TermTable& terms) {
   return text.language.empty() ? terms.string(text.text) : terms.tagged(text.text, text.language);
+}
+
+void check_growth(std::string_view text, std::string_view function) {
+  constexpr std::size_t kMostMebibytes = 64;
+  if (text.size() <= kMostMebibytes << 20) return;
+  throw model::DataError(std::string(function) + " makes a string of more than " +
+                         std::to_string(kMostMebibytes) + " MiB");
 }
 
 Value call_on_strings(Function function, std::span<const Value> arguments, TermTable& terms) {

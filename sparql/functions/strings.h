@@ -19,6 +19,9 @@ struct Text {
 std::optional<Text> as_text(model::Value value, const model::TermTable& terms);
 model::Value text_value(Text text, model::TermTable& terms);
 
+// For functions that can multiply the length of a text. Throws model::DataError if it has grown too long.
+void check_growth(std::string_view text, std::string_view function);
+
 // `function` is one of kStrLen to kLangMatches, or of kMd5 to kSha512.
 model::Value call_on_strings(Function function, std::span<const model::Value> arguments,
                              model::TermTable& terms);

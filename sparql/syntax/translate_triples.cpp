@@ -28,6 +28,15 @@ void Translator::add_triples(const Tree& tree, Triples& triples) {
   add_properties(subject, std::span(tree.children).subspan(1), triples);
 }
 
+void Translator::add_triple(TriplePattern triple, Triples& triples) {
+  if (!triples.is_template && ++triples_ > kMaxTriples) {
+    fail(triple.object.span,
+         fmt::format("there are more than {} triple patterns here", model::with_thousands(kMaxTriples)),
+         "where they differ only in their terms, list these in VALUES");
+  }
+  triples.list.push_back(std::move(triple));
+}
+
 Node Translator::fresh_node(model::Span span, const Triples& triples) {
   if (triples.is_template) {  // no written label starts with a hyphen
     return {.constant = context_.terms.blank(fmt::format("-{}", ++template_blanks_)), .span = span};
@@ -65,11 +74,11 @@ void Translator::add_contents(const Tree& tree, const Node& node, Triples& tripl
   Node cell = node;
   for (const Tree& member : tree.children) {
     const Node first = graph_node(member, triples);
-    triples.list.push_back({cell, named(model::iri::kFirst), first, nullptr, member.span});
+    add_triple({cell, named(model::iri::kFirst), first, nullptr, member.span}, triples);
     add_contents(member, first, triples);
     const Node rest =
         &member == &tree.children.back() ? named(model::iri::kNil) : fresh_node(tree.span, triples);
-    triples.list.push_back({cell, named(model::iri::kRest), rest, nullptr, member.span});
+    add_triple({cell, named(model::iri::kRest), rest, nullptr, member.span}, triples);
     cell = rest;
   }
 }
@@ -108,10 +117,10 @@ void Translator::add_path(TriplePattern ends, const Tree& verb, Triples& triples
     if (is_backwards) std::swap(ends.subject, ends.object);
     ends.predicate.span = verb.span;
     ends.path = std::make_shared<const Path>(std::move(is_backwards ? whole.parts.front() : whole));
-    triples.list.push_back(std::move(ends));
+    add_triple(std::move(ends), triples);
   } else {
     ends.predicate = term(verb);
-    triples.list.push_back(std::move(ends));
+    add_triple(std::move(ends), triples);
   }
 }
 

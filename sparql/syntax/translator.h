@@ -20,6 +20,9 @@ class Translator {
   // Each operator of `a + b + c`, and each OPTIONAL, MINUS or BIND of a group, makes the algebra one level
   // deeper. This bounds the recursion of all that walks it.
   static constexpr std::size_t kMaxChain = 500;
+  // Planning takes time with the square of their number. Templates and data are not planned, and do not
+  // count.
+  static constexpr std::size_t kMaxTriples = 1000;
 
   explicit Translator(const ParseContext& context);
 
@@ -74,6 +77,7 @@ class Translator {
   Node graph_node(const Tree& tree, const Triples& triples);
   void add_contents(const Tree& tree, const Node& node, Triples& triples);
   void add_properties(const Node& subject, std::span<const Tree> properties, Triples& triples);
+  void add_triple(TriplePattern triple, Triples& triples);
   void add_path(TriplePattern ends, const Tree& verb, Triples& triples);
   Path path(const Tree& tree);
   Path negated_path(const Tree& tree);
@@ -117,6 +121,7 @@ class Translator {
   std::size_t scopes_ = 0;
   std::size_t template_blanks_ = 0;
   std::size_t chain_ = 0;
+  std::size_t triples_ = 0;
   bool aggregates_allowed_ = false;
 };
 
