@@ -55,6 +55,7 @@ void run(CompareCall& call) {
 void add_compare(Command root) {
   auto call = std::make_shared<CompareCall>();
   Command command = root.subcommand("compare", "Measure a program under several plans");
+  call->arguments.rereads_input = true;
   add_run_arguments(command, call->arguments);
   command.option({"--plan", "PLAN", "A strategy or a plan file; repeatable (default: all four strategies)"},
                  call->plans);

@@ -52,7 +52,9 @@ const engine::RunOptions& RunArguments::settle() {
 void add_run_arguments(Command command, RunArguments& arguments) {
   engine::RunOptions& options = arguments.options;
   command.option({"PROGRAM", " ", "A .cep file"}, options.program).required();
-  command.option({"--input", "[STREAM=]SOURCE", "A CSV or JSON file, or - for standard input; repeatable"},
+  command.option({"--input", "[STREAM=]SOURCE",
+                  arguments.rereads_input ? "A CSV or JSON file, not a pipe; repeatable"
+                                          : "A CSV or JSON file, or - for standard input; repeatable"},
                  options.inputs);
   add_program_options(command, options.knowledge, options.params);
   command.option({"--emit", "NAME", "Report this complex event; repeatable (default: all)"}, options.emit);

@@ -10,6 +10,7 @@ struct RunArguments {
   engine::RunOptions options;
   std::string on_error = "stop";
   std::uint64_t threads = 1;
+  bool rereads_input = false;  // then help offers no pipe
 
   // Completes `options` once the command line has been read: notes go to standard error, and the first
   // SIGINT or SIGTERM sets `stop`.

@@ -58,6 +58,7 @@ void run(WhyCall& call) {
 void add_why(Command root) {
   auto call = std::make_shared<WhyCall>();
   Command command = root.subcommand("why", "Show where events fall away, or trace one of them");
+  call->arguments.rereads_input = true;
   add_run_arguments(command, call->arguments);
   command.flag("--close-windows", call->arguments.options.close_windows,
                "At the end of input, count the pending matches");

@@ -42,8 +42,9 @@ void write_statement(std::string& out, const StatementReport& statement) {
   out += '\n';
   write_gates(out, statement.ending, "matches");
   for (const MatchReport& match : statement.traced_matches) {
-    out += fmt::format("  it is {} in the match from {} to {}\n", fmt::join(match.aliases, " and "),
-                       match.start, match.time);
+    out += fmt::format("  it is {} in the match from {} to {}{}{}\n", fmt::join(match.aliases, " and "),
+                       match.start, match.time, match.through.empty() ? "" : ", through ",
+                       fmt::join(match.through, " and "));
   }
 }
 
@@ -76,8 +77,8 @@ std::string json(const StepReport& step) {
 }
 
 std::string json(const MatchReport& match) {
-  return fmt::format(R"({{"start":{},"time":{},"aliases":{}}})", json(match.start), json(match.time),
-                     json(match.aliases));
+  return fmt::format(R"({{"start":{},"time":{},"aliases":{},"through":{}}})", json(match.start),
+                     json(match.time), json(match.aliases), json(match.through));
 }
 
 std::string json(const StatementReport& statement) {
@@ -109,7 +110,9 @@ std::string as_text(const Report& report) {
     out = fmt::format("The event of {} at {}\n", report.event->stream, report.event->time);
     for (const auto& [name, value] : report.event->attributes)
       out += fmt::format("  {} = {}\n", name, model::printable(value));
-    out += "The funnels count only this event, and the runs and matches that have it.\n";
+    out +=
+        "The funnels count only this event, the complex events that it leads to, and their runs and "
+        "matches.\n";
   }
   for (const StatementReport& statement : report.statements) {
     if (!out.empty()) out += '\n';

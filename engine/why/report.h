@@ -42,6 +42,7 @@ struct MatchReport {
   std::string start;
   std::string time;
   std::vector<std::string> aliases;  // that the traced event has in it
+  std::vector<std::string> through;  // the complex events that stand for it there
 };
 
 struct StatementReport {

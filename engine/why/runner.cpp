@@ -50,8 +50,10 @@ std::vector<std::vector<std::string>> repeatable_inputs(const Job& job, const Ru
   return inputs;
 }
 
-// Gives it a column for each positive step, with all the attributes of that step's events.
-void report_events(ComplexEvent& event, const patterns::Program& program) {
+// Gives it a column for each positive step, with all the attributes of that step's events, and then
+// one for each of `shown`.
+void report_events(ComplexEvent& event, const patterns::Program& program,
+                   const std::vector<sparql::Expression>& shown) {
   event.stream.reset();
   event.columns.clear();
   event.result = {event.name};
@@ -67,6 +69,10 @@ void report_events(ComplexEvent& event, const patterns::Program& program) {
     event.columns.push_back({.objects = {std::move(object)}});
     event.result.columns.push_back(std::move(column));
   }
+  for (const sparql::Expression& expression : shown) {
+    event.columns.push_back({.expression = expression});
+    event.result.columns.push_back({"shown", model::ResultColumn::Shape::kSingle});
+  }
 }
 
 void read_match(const ComplexEvent& event, const model::ResultRow& row, Match& match) {
@@ -75,12 +81,14 @@ void read_match(const ComplexEvent& event, const model::ResultRow& row, Match& m
   match.events.clear();
   std::size_t cell = 0;
   for (const patterns::Column& column : event.columns) {
+    if (column.objects.empty()) break;
     const patterns::Column::Object& object = column.objects.front();
     for (std::int64_t left = row.cells[cell++].as_integer(); left > 0; --left) {
       match.events.push_back({object.step, row.cells.subspan(cell, object.attributes.size())});
       cell += object.attributes.size();
     }
   }
+  match.shown = row.cells.subspan(cell);
 }
 
 bool is_single(const ComplexEvent& event) { return event.steps.size() == 1 && event.steps.front().most == 1; }
@@ -119,7 +127,8 @@ Runner::Runner(const RunOptions& given)
   options.notify = [](const std::string&) {};  // later passes would only say it all again
 }
 
-bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const Observer& observe) {
+bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const Observer& observe,
+                 const std::vector<sparql::Expression>& shown) {
   // A longer copy stands in for the statements during the pass, so references to the written ones stay valid.
   std::vector<ComplexEvent> all = job.program.complex_events;
   std::vector<std::size_t> wanted;
@@ -129,7 +138,7 @@ bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const O
   for (ComplexEvent& variant : variants) {
     for (const patterns::Step& step : variant.steps)
       last_producer = std::max(last_producer, job.program.streams[step.source.stream].producer);
-    report_events(variant, job.program);
+    report_events(variant, job.program, shown);
     job.emitted.push_back(all.size());
     all.push_back(std::move(variant));
   }

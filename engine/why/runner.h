@@ -24,6 +24,7 @@ struct Match {
   model::Time start = 0;
   model::Time time = 0;
   std::vector<Member> events;
+  std::span<const model::Value> shown;
 };
 
 // Runs variants of a job's statements over its inputs, through the same engine as `run`.
@@ -35,8 +36,10 @@ class Runner {
   explicit Runner(const RunOptions& given);
 
   // One pass for all of `variants`, whose columns are ignored. False if it was given up for too many matches
-  // or too much memory, which statements of a single event never are.
-  bool run(std::vector<patterns::ComplexEvent> variants, bool close_windows, const Observer& observe);
+  // or too much memory, which statements of a single event never are. A match has the values of
+  // `shown`.
+  bool run(std::vector<patterns::ComplexEvent> variants, bool close_windows, const Observer& observe,
+           const std::vector<sparql::Expression>& shown = {});
   // An observer calls this to keep the values of its match for good.
   void keep_values() { must_pin_ = true; }
 

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "sparql/printer.h"
-
 namespace semcep::engine::why {
 namespace {
 
@@ -15,17 +13,6 @@ using patterns::Reference;
 using sparql::Expression;
 using sparql::Pattern;
 using sparql::Slot;
-
-struct Printer {
-  const patterns::Program& program;
-  const model::TermTable& terms;
-  const sparql::Variables& variables;
-
-  [[nodiscard]] std::string operator()(const auto& part) const {
-    return sparql::to_sparql(
-        part, {terms, [this](Slot slot) { return name_of(variables, slot); }, &program.prologue});
-  }
-};
 
 // Builds a condition up again piece by piece, in written order, with a variant for each piece that can fail.
 class BlockCutter {
@@ -257,16 +244,6 @@ ComplexEvent every_event_of(std::size_t stream) {
   return {.name = "why", .steps = {{.alias = "event", .source = {stream}}}};
 }
 
-std::string name_of(const sparql::Variables& variables, Slot slot) {
-  // A hidden variable that stands for another step's attribute has that attribute's name.
-  const auto is_attribute = [&](const sparql::Variable& each) {
-    return each.role == sparql::Variable::Role::kParameter && each.name == variables[slot].name;
-  };
-  const bool is_named_so =
-      variables[slot].name.find('.') != std::string::npos && std::ranges::any_of(variables, is_attribute);
-  return is_named_so ? variables[slot].name : sparql::written_names(variables)(slot);
-}
-
 Variants::Variants(const patterns::Program& program, const ComplexEvent& event, const model::TermTable& terms)
     : program_(program), event_(event), terms_(terms), conditions_(patterns::conditions_of(event, program)) {}
 
@@ -355,6 +332,16 @@ std::vector<Variant> Variants::of_runs(std::size_t step, int stretch) const {
   return variants;
 }
 
+void confine(ComplexEvent& event, std::size_t step, model::Time first, model::Time last) {
+  const Expression time = sparql::make_variable(static_cast<Slot>(event.variables.size()));
+  event.variables.push_back({fmt::format("time{}", step), sparql::Variable::Role::kParameter});
+  event.references.push_back({Reference::Kind::kTime, time.slot, {{step}}});
+  const auto constant = [](model::Time at) { return sparql::make_constant(model::Value::date_time(at)); };
+  std::vector<Expression>& filters = event.steps[step].block.filters;
+  filters.push_back(sparql::make_call(sparql::Function::kLessOrEqual, {constant(first), time}));
+  filters.push_back(sparql::make_call(sparql::Function::kLessOrEqual, {time, constant(last)}));
+}
+
 std::vector<Variant> Variants::of_matches() const {
   ComplexEvent event = event_;
   event.having.reset();
@@ -379,7 +366,18 @@ std::vector<Variant> Variants::of_matches() const {
     if (is_written) variants.push_back({kind, text, event.span, event});
   };
   restore(&ComplexEvent::having, event_.having.has_value(), "having", "HAVING");
-  if (event_.having) variants.back().span = event_.having->span;
+  if (event_.having) {
+    Variant& having = variants.back();
+    having.text += " " + Printer{program_, terms_, event_.variables}(*event_.having);
+    having.span = event_.having->span;
+    for (const Slot slot : sparql::mentioned(*event_.having)) {
+      if (std::ranges::count(event_.references, slot, &Reference::slot) > 0) {
+        variants[variants.size() - 2].shown.push_back(sparql::make_variable(slot));
+      } else {
+        having.reads.push_back(slot);
+      }
+    }
+  }
   restore(&ComplexEvent::for_each, !event_.for_each.empty(), "for_each", "FOR EACH");
   restore(&ComplexEvent::longest, event_.longest, "longest", "LONGEST");
   restore(&ComplexEvent::consume, event_.consume, "consume", "CONSUME");

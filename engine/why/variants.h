@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/why/printer.h"
 #include "model/term_table.h"
 #include "patterns/automaton.h"
 #include "patterns/conditions.h"
@@ -27,7 +28,8 @@ struct Variant {
   model::Span span;
   patterns::ComplexEvent event;
   std::optional<sparql::TriplePattern> triple;
-  sparql::Slots reads;  // of a filter or a join
+  sparql::Slots reads;                    // of a filter or a join
+  std::vector<sparql::Expression> shown;  // whose values its matches carry, as for the next condition's note
   std::optional<Limit> limit;
   std::optional<std::size_t> negated;  // the step of a NOT
 };
@@ -38,8 +40,8 @@ inline constexpr int kStretch = 4;
 // The statement that matches each event of a stream.
 patterns::ComplexEvent every_event_of(std::size_t stream);
 
-// `?x`, or `a.price`.
-std::string name_of(const sparql::Variables& variables, sparql::Slot slot);
+// Makes the step refuse the events before `first` and after `last`.
+void confine(patterns::ComplexEvent& event, std::size_t step, model::Time first, model::Time last);
 
 class Variants {
  public:

@@ -1,6 +1,7 @@
 """`semcep why`: its funnels, its diagnoses and its traces."""
 
 import json
+import random
 import unittest
 from collections import Counter
 from typing import Any
@@ -108,6 +109,59 @@ class Diagnoses(WhyTest):
         self.assertIn("misses it by 10s", self.why()["steps"][1]["runs"][-1]["notes"][0])
 
 
+class Causes(WhyTest):
+    def test_each_cause_is_named_alone(self) -> None:
+        opel = 'ticks AS a { FILTER (a.symbol = "OPEL") }'
+        audi = 'ticks AS b { FILTER (b.symbol = "AUDI") }'
+        for pattern, cause in [
+            (f"STRICT {opel} SEQ {audi} WITHIN 1m", "STRICT ends the run"),
+            (f"{opel} SEQ {audi} WITHIN 1m PARTITION BY symbol", "without PARTITION BY symbol"),
+            (f"{opel} SIM {audi} WITHIN 1m", "the times of the events differ"),
+            (f"{opel} TIMES 3 WITHIN 1m", "a needs 3, and the longest run found has 1"),
+        ]:
+            with self.subTest(pattern):
+                self.write(f"EVENT E {{ MATCH {pattern} }}")
+                for options in ["", "--line 2"]:
+                    (note,) = (
+                        note for gate in self.why(options)["steps"][-1]["runs"] for note in gate["notes"]
+                    )
+                    self.assertIn(cause, note)
+
+    def test_a_policy_that_passes_over_the_event_which_a_join_needs(self) -> None:
+        first = 'ticks AS a { FILTER (a.symbol = "OPEL") }'
+        for pattern, cause in [
+            (
+                f"{first} SEQ ticks AS b SEQ ticks AS c {{ FILTER (c.price = b.price + 25) }}",
+                "NEXT has given",
+            ),
+            (f"STRICT {first} SEQ ticks AS b {{ FILTER (b.price > a.price + 15) }}", "STRICT ends the run"),
+        ]:
+            with self.subTest(pattern):
+                self.write(f"EVENT E {{ MATCH {pattern} WITHIN 1m }}")
+                self.assert_diagnosed("4", cause)
+
+    def test_repetitions_that_a_filter_cuts_short(self) -> None:
+        self.write("EVENT E { MATCH ticks AS a { FILTER (a.price > PREV(a.price)) } TIMES 4 WITHIN 1m }")
+        self.assert_diagnosed("4", "a needs 4, and the longest run found has 3")
+
+    def test_same(self) -> None:
+        self.write("EVENT E { MATCH ticks AS a { ?c :ticker a.symbol } TIMES 2 SAME ?c WITHIN 1m }")
+        self.assert_diagnosed("4", "without SAME, a candidate runs from 2024-01-01T00:00:00Z")
+
+    def test_having_has_its_text_and_values(self) -> None:
+        self.write("EVENT E { MATCH ticks AS a TIMES 2 WITHIN 1m HAVING (SUM(a.price) > 100) }")
+        self.assertEqual(self.why()["ending"][-1]["text"], "HAVING SUM(a.price) > 100")
+        self.assert_diagnosed("4", "SUM(a.price) = 30")
+
+    def test_filters_are_shown_as_written(self) -> None:
+        for written in ["b.price > PREV(b.price) + 1", "b.price > PREV(b.price, a.price)", "NOW() > a.time"]:
+            with self.subTest(written):
+                self.write(
+                    f"EVENT E {{ MATCH ticks AS a SEQ ticks AS b {{ FILTER ({written}) }}+ WITHIN 1m }}"
+                )
+                self.assertEqual(self.why()["steps"][1]["runs"][1]["text"], f"FILTER {written}")
+
+
 class Funnels(WhyTest):
     def test_steps_and_joins(self) -> None:
         self.write(RALLY)
@@ -131,6 +185,13 @@ class Funnels(WhyTest):
         self.assertEqual(
             figures(self.why()["ending"]), [("pattern", 5), ("not", 3), ("having", 2), ("deadline", 1)]
         )
+
+    def test_what_is_pending_upstream_is_no_event(self) -> None:
+        self.write("""EVENT F { MATCH ticks AS a SEQ NOT ticks AS x { FILTER (x.price > 99) } WITHIN 10s
+              SELECT a.price AS price }
+            EVENT G { MATCH F AS f SEQ NOT ticks AS y { FILTER (y.price > 99) } WITHIN 1m }""")
+        self.assertEqual(figures(self.why()["ending"]), [("pattern", 1), ("not", 1), ("deadline", 0)])
+        self.assertEqual(figures(self.why("--close-windows")["ending"]), [("pattern", 5), ("not", 5)])
 
     def test_a_variant_with_too_many_matches_is_given_up(self) -> None:
         ticks = "time,symbol,price\n" + "".join(f"2024-01-01T00:00:{n:02}Z,SAP,1\n" for n in range(40))
@@ -173,7 +234,12 @@ class Traces(WhyTest):
             [(fact["triple"], fact["origin"]) for fact in statement["steps"][1]["facts"]],
             [(':audi :ticker "AUDI"', "knowledge"), (":audi :sector :Metal", "knowledge")],
         )
-        match = {"start": "2024-01-01T00:00:00Z", "time": "2024-01-01T00:00:11Z", "aliases": ["b"]}
+        match = {
+            "start": "2024-01-01T00:00:00Z",
+            "time": "2024-01-01T00:00:11Z",
+            "aliases": ["b"],
+            "through": [],
+        }
         self.assertEqual(statement["traced_matches"], [match])
 
     def test_a_line_tells_simultaneous_events_apart(self) -> None:
@@ -181,6 +247,62 @@ class Traces(WhyTest):
         self.assert_diagnosed("5", 'finds no ?x :ticker "NONE"', "--line 4")
         self.assert_diagnosed("6", "?sector = :Metal in the block of a; ?sector = :Software", "--line 3")
         self.assert_diagnosed("5", "a.symbol (unbound)", "--line 6")
+
+    def test_next_offers_the_event_to_the_runs_before_it(self) -> None:
+        for condition, counts, note in [
+            ("b.price > a.price + 25", [1, 0, 0, 0], "a.price = 10; b.price = 30"),
+            ("b.price > a.price + 15", [1, 1, 1, 1], ""),
+            ("b.price > a.price", [1, 1, 1, 0], "NEXT has given the run an earlier event"),
+        ]:
+            with self.subTest(condition):
+                self.write(f"""EVENT E {{ MATCH ticks AS a {{ FILTER (a.price = 10) }}
+                    SEQ ticks AS b {{ FILTER ({condition}) }} WITHIN 1m }}""")
+                runs = self.why("--line 5")["steps"][1]["runs"]
+                self.assertEqual(
+                    figures(runs), list(zip(["shape", "join", "window", "policy"], counts, strict=True))
+                )
+                self.assertIn(note, "".join(note for gate in runs for note in gate["notes"]))
+
+    def test_a_limited_repetition_is_offered_the_event(self) -> None:
+        self.write("""EVENT E { MATCH ticks AS a { FILTER (a.price = 10) }
+            SEQ ticks AS b { FILTER (b.price > a.price + 25) } TIMES 2 WITHIN 1m }""")
+        runs = self.why("--line 5")["steps"][1]["runs"]
+        self.assertEqual(figures(runs), [("shape", 3), ("join", 0), ("window", 0), ("policy", 0)])
+
+    def test_a_window_full_of_simultaneous_events(self) -> None:
+        ticks = "time,symbol,price\n" + "".join(f"2024-01-01T00:00:00Z,S{n},1\n" for n in range(1000))
+        program = "EVENT E { MATCH ticks AS a SEQ ticks AS b { FILTER (b.price > a.price) } WITHIN 1m }"
+        self.write(program, ticks=ticks)
+        shape, join, *_ = self.why("--line 1001")["steps"][1]["runs"]
+        self.assertEqual(figures([shape, join]), [("shape", 999), ("join", 0)])
+        self.assertIn("b.price = 1", join["notes"][0])
+
+    def test_each_event_has_the_matches_that_run_gives_it(self) -> None:
+        generator = random.Random(1)
+        checked = 0
+        for policy in ["NEXT", "ALL", "STRICT"]:
+            for pattern in [
+                "ticks AS a SEQ ticks AS b { FILTER (b.price > a.price) }",
+                "ticks AS a { FILTER (a.price < 3) } AND ticks AS b { FILTER (b.price != a.price) }",
+                "ticks AS a SEQ ticks AS b { FILTER (b.price >= a.price) } TIMES 2",
+                "ticks AS a SEQ ticks AS b? SEQ ticks AS c { FILTER (c.price >= a.price) }+",
+            ]:
+                rows = [f"2024-01-01T00:00:0{n // 2}Z,S{n},{generator.randrange(5)}\n" for n in range(8)]
+                self.write(
+                    f"EVENT E {{ MATCH {policy} {pattern} WITHIN 2s }}",
+                    ticks="time,symbol,price\n" + "".join(rows),
+                )
+                matches = self.semcep("run p.cep --input ticks.csv").stdout.splitlines()
+                for number in generator.sample(range(8), 3):
+                    with self.subTest(policy=policy, pattern=pattern, number=number):
+                        expected = sum(f'"S{number}"' in match for match in matches)
+                        statement = self.why(f"--line {number + 2}")
+                        runs = statement["steps"][-1]["runs"]
+                        self.assertEqual(statement["ending"][-1]["passed"], expected)
+                        self.assertEqual(runs[-1]["passed"], expected)
+                        self.assertGreaterEqual(runs[-2]["passed"], expected)
+                        checked += expected
+        self.assertGreater(checked, 50)
 
     def test_a_filter_shows_its_values(self) -> None:
         self.write("EVENT E { MATCH ticks AS t { ?c :ticker t.symbol ; :staff ?n FILTER (?n > 500) } }")
@@ -213,6 +335,36 @@ class Traces(WhyTest):
         self.write("""EVENT Seen { MATCH ticks AS t SELECT t.price AS price }
             EVENT E { MATCH Seen AS s { FILTER (s.price > 25) } }""")
         self.assertEqual(len(self.why("--stream Seen --at 2024-01-01T00:00:11Z")["traced_matches"]), 1)
+
+    def test_a_trace_follows_a_cascade(self) -> None:
+        self.write("""EVENT Seen { MATCH ticks AS t { ?c :ticker t.symbol ; :sector ?sector }
+              SELECT t.price AS price, ?sector, MIN(?c) AS company }
+            EVENT Rise { MATCH Seen AS a SEQ Seen AS b { FILTER (b.price > a.price) } WITHIN 1m
+              SELECT b.price - a.price AS gain, b.company AS company }
+            EVENT E { MATCH Rise AS r { r.company :staff ?n FILTER (?n > 500) } }""")
+        statement = self.why("--line 5")
+        self.assertEqual(
+            [(match["aliases"], match["through"]) for match in statement["traced_matches"]],
+            [(["r"], ["Rise"])],
+        )
+        self.assertEqual([fact["triple"] for fact in statement["steps"][0]["facts"]], [":audi :staff 80000"])
+        self.assertIn(", through Rise\n", self.semcep("why p.cep --input ticks.csv --line 5").stdout)
+        self.assert_diagnosed("8", "?n = 100", "--line 2")
+        self.assertEqual(figures(self.why("--line 3")["steps"][0]["events"])[0], ("stream", 2))
+        self.assertEqual(self.why("--line 4")["ending"][-1]["passed"], 0)
+
+    def test_a_trace_says_when_it_follows_only_some_matches(self) -> None:
+        ticks = "time,symbol,price\n" + "".join(f"2024-01-01T00:00:{n:02}Z,SAP,1\n" for n in range(30))
+        self.write(
+            "EVENT P { MATCH ALL ticks AS a SEQ ticks AS b WITHIN 1m SELECT b.price AS p } EVENT E { MATCH P }",
+            ticks=ticks,
+        )
+        self.assertEqual(self.why("--line 2")["ending"][-1]["passed"], 20)
+        self.assertIn("follows the first 20", self.semcep("why p.cep --input ticks.csv --line 2").stdout)
+
+    def test_help_offers_no_pipe(self) -> None:
+        self.assertIn("standard input", self.semcep("run --help").stdout)
+        self.assertNotIn("standard input", self.semcep("why --help").stdout)
 
     def test_wrong_calls(self) -> None:
         self.write(RALLY)
