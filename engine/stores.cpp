@@ -114,8 +114,8 @@ std::vector<std::string> rdf_syntaxes() { return names_of(kSyntaxes); }
 std::vector<std::string> dump_syntaxes() { return names_of(kDumpSyntaxes); }
 std::vector<std::string> query_formats() { return names_of(kFormats); }
 
-StoreLoad::Result load_store(const StoreLoad& load) {
-  kb::LoadOptions options;
+StoreLoad::Result load_store(const StoreLoad& load) try {
+  kb::LoadOptions options{.before_waiting = load.before_waiting, .stop = load.stop};
   if (!load.syntax.empty()) options.syntax = chosen(kSyntaxes, load.syntax);
   if (load.report) {
     options.report = [&](const kb::LoadProgress& now) { load.report({now.file, now.statements, now.share}); };
@@ -129,12 +129,15 @@ StoreLoad::Result load_store(const StoreLoad& load) {
   }
   const kb::LoadResult result = kb::load_store(load.store, load.files, options);
   return {result.statements, result.added, result.triples, skipped, first_skips};
+} catch (const model::Stopped&) {
+  throw model::DataError("interrupted: nothing was loaded into " + load.store);
 }
 
-StoreChange update_store(const std::string& store, const std::string& update) {
+StoreChange update_store(const std::string& store, const std::string& update,
+                         const std::function<void()>& before_waiting) {
   model::TermTable terms;
   const kb::UpdateResult result =
-      kb::update_store(store, parse("update", update, terms, sparql::parse_update), terms);
+      kb::update_store(store, parse("update", update, terms, sparql::parse_update), terms, before_waiting);
   return {result.inserted, result.deleted, result.triples};
 }
 

@@ -1,6 +1,7 @@
 // What the `kb` commands do. Failures throw model::Error.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -30,6 +31,8 @@ struct StoreLoad {
   std::string syntax;  // one of rdf_syntaxes(); empty: each file's extension tells
   bool lenient = false;
   std::function<void(const Progress&)> report;
+  std::function<void()> before_waiting;     // for another writer
+  const std::atomic<bool>* stop = nullptr;  // once set, the load fails unless it is already committing
 };
 
 // A statement is a triple in one graph.
@@ -49,7 +52,8 @@ StoreLoad::Result load_store(const StoreLoad& load);
 std::string query_store(const std::string& source, const std::string& query, const std::string& format);
 
 // `update` is SPARQL Update or `@file`. All of it is applied, or none.
-StoreChange update_store(const std::string& store, const std::string& update);
+StoreChange update_store(const std::string& store, const std::string& update,
+                         const std::function<void()>& before_waiting = {});
 
 // Hands the store's content to `write` in pieces, until that returns false. `syntax` is one of
 // dump_syntaxes().

@@ -77,8 +77,8 @@ class DumpSource final : public Source {
   }
 
   void read(std::vector<Stamp> stamps) {
-    snapshot_ =
-        std::make_shared<Snapshot>(load_temporary_store(files_), context_, context_.new_blank_prefix());
+    snapshot_ = std::make_shared<Snapshot>(load_temporary_store(files_, context_.options.stop), context_,
+                                           context_.new_blank_prefix());
     stamps_ = std::move(stamps);
   }
 

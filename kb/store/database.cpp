@@ -84,8 +84,18 @@ void Database::check(int status) const {
     case MDB_MAP_FULL:
     case MDB_MAP_RESIZED:
       throw model::DataError(name_ + ": the store has outgrown the address space", "raise `ulimit -v`");
-    default: throw model::DataError(fmt::format("cannot use the store {}: {}", name_, mdb_strerror(status)));
+    case EIO:  // which LMDB also says for a write that was cut short
+      status = cause_of_short_write(file_of(environment_.get()));
+      if (status == EIO) break;
+      [[fallthrough]];
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+      throw model::DataError(fmt::format("cannot write the store {}: {}", name_, mdb_strerror(status)),
+                             "nothing was changed; make room and try again");
+    default: break;
   }
+  throw model::DataError(fmt::format("cannot use the store {}: {}", name_, mdb_strerror(status)));
 }
 
 void Database::fail_as_damaged(std::string_view evidence) const {
@@ -104,6 +114,10 @@ std::shared_ptr<Database> Database::open(const std::string& folder) {
   const std::optional<FileIdentity> identity = identity_of(file_in(folder));
   if (!identity) {
     if (errno != ENOENT && errno != ENOTDIR) fail_with_errno("open the store " + folder);
+    if (identity_of(std::filesystem::path(folder) / kUnfinishedFile)) {
+      throw model::DataError(folder + " is not a store yet: its first load is under way, or was killed",
+                             "wait for that load, or repeat it");
+    }
     throw model::DataError(folder + " is not a store", "`semcep kb load STORE FILE...` makes one");
   }
   const std::lock_guard lock(mutex);
@@ -121,9 +135,23 @@ std::unique_ptr<Database> Database::open_unshared(const std::string& folder) {
   // LMDB would take an empty file for a new database.
   std::error_code unreadable;
   if (std::filesystem::is_empty(file_in(folder), unreadable)) database->fail_as_damaged("its file is empty");
-  database->map(folder, flags_permitted_in(folder));
+  const unsigned flags = flags_permitted_in(folder);
+  if ((flags & MDB_NOLOCK) == 0 && !reserve_lock_file(folder)) fail_with_errno("open the store " + folder);
+  database->map(folder, flags);
   database->open_tables(false);
   return database;
+}
+
+bool Database::reserve_lock_file(const std::string& folder) {
+  constexpr off_t kSize = off_t{64} * (kMaxReaders + 2);
+  const std::string path = folder + "/lock.mdb";
+  // Closing it again would drop the locks that this process has on it.
+  if (struct stat status{}; stat(path.c_str(), &status) == 0 && status.st_size > 0) return true;
+  const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  const int error = file >= 0 && fallocate(file, 0, 0, kSize) == 0 ? 0 : errno;
+  if (file >= 0) close(file);
+  errno = error;
+  return error != ENOSPC && error != EDQUOT;
 }
 
 std::shared_ptr<Database> Database::create(const std::string& file, std::string name, bool durable) {
@@ -209,24 +237,84 @@ std::uint64_t Database::bytes() const {
   return (info.me_last_pgno + 1) * pages.ms_psize;
 }
 
-void Database::check_length() const {
-  const std::uint64_t expected = bytes();
+std::uint64_t Database::file_size() const {
   struct stat status {};
   if (fstat(file_of(environment_.get()), &status) != 0) fail_with_errno("use the store " + name_);
-  if (std::cmp_less(status.st_size, expected)) {
-    fail_as_damaged(fmt::format("its file is cut short, to {} of {} bytes",
-                                model::with_thousands(status.st_size), model::with_thousands(expected)));
-  }
+  return status.st_size;
 }
 
-Transaction::Transaction(const Database& database, Mode mode) : database_(database), mode_(mode) {
+void Database::check_length() const {
+  const std::uint64_t expected = bytes();
+  const std::uint64_t size = file_size();
+  if (size >= expected || lacks_only_free_pages()) return;
+  fail_as_damaged(fmt::format("its file is cut short, to {} of {} bytes", model::with_thousands(size),
+                              model::with_thousands(expected)));
+}
+
+// LMDB does not write the last pages if it has freed them again, so a whole file can look cut short.
+bool Database::lacks_only_free_pages() const {
+  constexpr MDB_dbi kFreeList = 0;
+  MDB_txn* reader = nullptr;
+  call([&] { return mdb_txn_begin(environment_.get(), nullptr, MDB_RDONLY, &reader); });
+  const std::unique_ptr<MDB_txn, decltype(&mdb_txn_abort)> end_reader(reader, mdb_txn_abort);
+  MDB_envinfo info{};
+  MDB_stat pages{};
+  call([&] { return mdb_env_info(environment_.get(), &info); });
+  call([&] { return mdb_env_stat(environment_.get(), &pages); });
+  // A writer has just committed, and has checked the file before.
+  if (info.me_last_txnid != mdb_txn_id(reader)) return true;
+  const std::size_t first_missing = file_size() / pages.ms_psize;
+  if (first_missing > info.me_last_pgno) return true;
+
+  MDB_cursor* cursor = nullptr;
+  call([&] { return mdb_cursor_open(reader, kFreeList, &cursor); });
+  const std::unique_ptr<MDB_cursor, decltype(&mdb_cursor_close)> end_cursor(cursor, mdb_cursor_close);
+  std::size_t free = 0;
+  const bool is_read = run_guarded([&] {
+    MDB_val key{};
+    MDB_val list{};  // a count, and then page numbers
+    for (std::size_t left = first_missing; left > 0 && mdb_cursor_get(cursor, &key, &list, MDB_NEXT) == 0;
+         --left) {
+      std::size_t count = 0;
+      std::memcpy(&count, list.mv_data, sizeof count);
+      for (std::size_t at = 1; at <= count && at < list.mv_size / sizeof count; ++at) {
+        std::size_t page = 0;
+        std::memcpy(&page, bytes_of(list).data() + at * sizeof page, sizeof page);
+        if (page >= first_missing) ++free;
+      }
+    }
+  });
+  return is_read && free == info.me_last_pgno + 1 - first_missing;
+}
+
+// Gives back what a failed writer has added to the file, which may be all that the disk had left.
+void Database::trim(std::uint64_t size) const {
+  MDB_env* environment = environment_.get();
+  struct stat status {};
+  if (fstat(file_of(environment), &status) != 0 || std::cmp_less_equal(status.st_size, size)) return;
+  run_guarded([&] {
+    MDB_txn* writer = nullptr;  // keeps others from adding pages meanwhile
+    if (mdb_txn_begin(environment, nullptr, 0, &writer) != MDB_SUCCESS) return;
+    MDB_envinfo info{};
+    MDB_stat pages{};
+    if (mdb_env_info(environment, &info) == MDB_SUCCESS && mdb_env_stat(environment, &pages) == MDB_SUCCESS) {
+      const std::uint64_t kept = std::max<std::uint64_t>(size, (info.me_last_pgno + 1) * pages.ms_psize);
+      std::ignore = ftruncate(file_of(environment), static_cast<off_t>(kept));
+    }
+    mdb_txn_abort(writer);
+  });
+}
+
+Transaction::Transaction(const Database& database, Mode mode) : database_(database) {
   database.check_length();
+  if (mode == Mode::kWrite) size_before_ = database.file_size();
   const unsigned flags = mode == Mode::kRead ? MDB_RDONLY : 0;
   database.call([&] { return mdb_txn_begin(database.environment_.get(), nullptr, flags, &handle_); });
 }
 
 Transaction::~Transaction() {
   if (handle_ != nullptr) mdb_txn_abort(handle_);
+  if (size_before_) database_.trim(*size_before_);
 }
 
 std::uint64_t Transaction::number() const { return mdb_txn_id(handle_); }
@@ -237,10 +325,7 @@ void Transaction::commit() {
     handle_ = nullptr;
     return status;
   });
-  if (mode_ == Mode::kRead) return;
-  // LMDB does not write a last page that it has freed again, and the file would then look cut short.
-  const auto last_byte = static_cast<off_t>(database_.bytes() - 1);
-  database_.check(posix_fallocate(file_of(database_.environment_.get()), last_byte, 1));
+  size_before_.reset();
 }
 
 Cursor::Cursor(const Transaction& transaction, TableName table) : transaction_(transaction) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,8 @@ struct MDB_cursor;
 namespace semcep::kb {
 
 inline constexpr int kFormatVersion = 1;
+// A new store is written under this name, so that half of one is never taken for a store.
+inline constexpr std::string_view kUnfinishedFile = "loading.mdb";
 
 enum class TableName : std::uint8_t { kTerms, kIds, kSpo, kPos, kOsp, kStatistics };
 
@@ -26,6 +29,9 @@ class Database {
   // An empty one in `file`, which no other process may use. `name` is for messages.
   static std::shared_ptr<Database> create(const std::string& file, std::string name, bool durable);
   static std::string file_in(const std::string& folder) { return folder + "/data.mdb"; }
+  // LMDB maps its lock file without claiming the space, and would fault on a full disk. False if there is
+  // none.
+  static bool reserve_lock_file(const std::string& folder);
 
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
@@ -48,7 +54,10 @@ class Database {
   void map(const std::string& path, unsigned flags);
   void open_tables(bool fresh);
   void check_format(MDB_txn* transaction) const;
+  [[nodiscard]] std::uint64_t file_size() const;
   void check_length() const;
+  [[nodiscard]] bool lacks_only_free_pages() const;
+  void trim(std::uint64_t size) const;
   void check(int status) const;
   // Runs an LMDB call under the fault guard. False for MDB_NOTFOUND.
   bool call(auto action) const;
@@ -80,7 +89,7 @@ class Transaction {
 
   const Database& database_;
   MDB_txn* handle_ = nullptr;
-  Mode mode_;
+  std::optional<std::uint64_t> size_before_;  // of the file, until a writer has committed
   mutable std::mutex mutex_;
 };
 

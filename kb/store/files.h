@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +17,15 @@ namespace semcep::kb {
 using FileIdentity = std::pair<std::uint64_t, std::uint64_t>;
 std::optional<FileIdentity> identity_of(const std::string& path);
 
+// Throws model::Stopped if `stop` is given and set.
+void check_stop(const std::atomic<bool>* stop);
+
+// Makes the names in the folder durable, where the file system and the permissions allow it.
+void sync_folder(const std::string& folder);
+
+// Why a write to `file` was cut short: ENOSPC, EFBIG, or else EIO.
+int cause_of_short_write(int file);
+
 // $TMPDIR, else /tmp.
 std::string temporary_folder();
 
@@ -25,6 +36,9 @@ class ScratchFile {
   ScratchFile(const ScratchFile&) = delete;
   ScratchFile& operator=(const ScratchFile&) = delete;
   ~ScratchFile();
+
+  // True for what a process leaves that is killed just before `drop_name`.
+  static bool is_leftover(const std::string& path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   void drop_name();
@@ -41,13 +55,14 @@ class ScratchFile {
 // Holds a folder against other processes and threads that do the same, waiting for its turn.
 class FolderLock {
  public:
-  explicit FolderLock(const std::string& folder);
+  FolderLock(const std::string& folder, const std::function<void()>& before_waiting,
+             const std::atomic<bool>* stop = nullptr);
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();
 
-  // Makes the names in the folder durable.
-  void sync() const;
+  // False if the folder was removed or replaced during the wait.
+  [[nodiscard]] bool is_current() const;
 
  private:
   std::string folder_;

@@ -15,12 +15,9 @@
 namespace semcep::kb {
 namespace {
 
-// A new store is written under this name, so that half of one is never taken for a store.
-constexpr std::string_view kUnfinishedFile = "loading.mdb";
-
 void read_into(QuadWriter& writer, const std::string& file, const LoadOptions& options, LoadResult& result) {
   constexpr std::uint64_t kReportEvery = 1 << 16;
-  const auto bytes = model::open_bytes(file);
+  const auto bytes = model::open_bytes(file, options.stop);
   rdf::Document document = rdf::document_at(file);
   document.syntax = options.syntax.value_or(document.syntax);
   document.on_skip = options.on_skip;
@@ -46,10 +43,12 @@ LoadResult add_files(const Database& database, const std::vector<std::string>& f
     QuadWriter writer(transaction, scratch_folder, options.memory);
     for (const std::string& file : files) read_into(writer, file, options, result);
     result.added = writer.finish([&](double share) {
+      check_stop(options.stop);
       if (options.report) options.report({.statements = result.statements, .share = share});
     });
     result.triples = Statistics(transaction).of(kNoId).triples;
   }
+  check_stop(options.stop);  // Ctrl-C also ends the writer of a pipe, whose output may then look whole
   transaction.commit();
   return result;
 }
@@ -67,7 +66,7 @@ bool make_folder(const std::string& folder) {
 void check_unused(const std::string& folder) {
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (name == kUnfinishedFile || name == "lost+found") continue;
+    if (name == kUnfinishedFile || name == "lost+found" || ScratchFile::is_leftover(entry.path())) continue;
     throw model::UsageError(folder + " is not a store, and holds other files",
                             "name a new or an empty folder");
   }
@@ -77,8 +76,12 @@ void check_unused(const std::string& folder) {
 
 LoadResult load_store(const std::string& folder, const std::vector<std::string>& files,
                       const LoadOptions& options) {
-  const bool made_folder = make_folder(folder);
-  const FolderLock lock(folder);
+  bool made_folder = false;
+  std::optional<FolderLock> lock;
+  do {  // a first load that fails removes the folder
+    made_folder = make_folder(folder);
+    lock.emplace(folder, options.before_waiting, options.stop);
+  } while (!lock->is_current());
   const std::string finished = Database::file_in(folder);
   if (identity_of(finished)) return add_files(*Database::open(folder), files, folder, options);
 
@@ -88,7 +91,9 @@ LoadResult load_store(const std::string& folder, const std::vector<std::string>&
   try {
     const LoadResult result = add_files(*Database::create(unfinished, folder, true), files, folder, options);
     if (std::rename(unfinished.c_str(), finished.c_str()) != 0) fail_with_errno("make the store " + folder);
-    lock.sync();
+    Database::reserve_lock_file(folder);  // so that it can be read on a disk that has filled up since
+    sync_folder(folder);
+    sync_folder(folder + "/..");
     return result;
   } catch (...) {
     unlink(unfinished.c_str());
@@ -97,11 +102,12 @@ LoadResult load_store(const std::string& folder, const std::vector<std::string>&
   }
 }
 
-std::shared_ptr<Database> load_temporary_store(const std::vector<std::string>& files) {
+std::shared_ptr<Database> load_temporary_store(const std::vector<std::string>& files,
+                                               const std::atomic<bool>* stop) {
   ScratchFile file(temporary_folder());
   std::shared_ptr<Database> database = Database::create(file.path(), file.path(), false);
   file.drop_name();
-  add_files(*database, files, temporary_folder(), {});
+  add_files(*database, files, temporary_folder(), {.stop = stop});
   return database;
 }
 

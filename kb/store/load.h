@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -24,6 +25,9 @@ struct LoadOptions {
   std::size_t memory = std::size_t{512} << 20;
   std::function<void(const LoadProgress&)> report;
   std::function<void(const std::string&)> on_skip;  // see rdf::Document
+  std::function<void()> before_waiting;             // for another writer
+  const std::atomic<bool>* stop =
+      nullptr;  // once set, the load throws model::Stopped or is already committing
 };
 
 struct LoadResult {
@@ -37,6 +41,7 @@ LoadResult load_store(const std::string& folder, const std::vector<std::string>&
                       const LoadOptions& options = {});
 
 // A store in a file that has no name, and so leaves nothing behind.
-std::shared_ptr<Database> load_temporary_store(const std::vector<std::string>& files);
+std::shared_ptr<Database> load_temporary_store(const std::vector<std::string>& files,
+                                               const std::atomic<bool>* stop = nullptr);
 
 }  // namespace semcep::kb

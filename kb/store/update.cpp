@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "kb/location.h"
+#include "kb/store/files.h"
 #include "kb/store/load.h"
 #include "kb/store/quad_eraser.h"
 #include "kb/store/quad_writer.h"
@@ -175,8 +176,9 @@ class Updater {
 }  // namespace
 
 UpdateResult update_store(const std::string& folder, const std::vector<Update>& request,
-                          model::TermTable& terms) {
+                          model::TermTable& terms, const std::function<void()>& before_waiting) {
   const auto database = Database::open(folder);
+  const FolderLock lock(folder, before_waiting);
   Transaction transaction(*database, Transaction::Mode::kWrite);
   Updater updater(transaction, folder, terms);
   for (const Update& update : request) updater.apply(update);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,6 @@ struct UpdateResult {
 
 // Applies all of `request` to the store in `folder`, or else changes nothing.
 UpdateResult update_store(const std::string& folder, const std::vector<sparql::Update>& request,
-                          model::TermTable& terms);
+                          model::TermTable& terms, const std::function<void()>& before_waiting = {});
 
 }  // namespace semcep::kb
