@@ -1,15 +1,20 @@
 #include "cli/command.h"
 
 #include <algorithm>
-#include <csignal>
 #include <iostream>
 #include <new>
+#include <sstream>
 
 #include <CLI/CLI.hpp>
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "cli/quantity.h"
+#include "cli/signals.h"
+#include "model/byte_reader.h"
 #include "model/diagnostic.h"
+#include "model/output_file.h"
 #include "model/text.h"
 
 namespace semcep::cli {
@@ -93,7 +98,9 @@ void parse_and_run(CLI::App& app, int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    app.exit(request);
+    std::ostringstream text;
+    app.exit(request, text);
+    model::OutputFile("-").write(text.str());
   } catch (const CLI::ParseError& error) {
     throw explain(app, error);
   }
@@ -101,7 +108,16 @@ void parse_and_run(CLI::App& app, int argc, char** argv) {
 
 int report(std::string_view message, int status) {
   std::cerr << "semcep: error: " << message << '\n';
+  end_if_signalled();
   return status;
+}
+
+// A closed one would lend its number to the next file that is opened, and messages would land in a store.
+// The stand-in is open the wrong way round, so using it still fails.
+void occupy_standard_files() {
+  for (const int file : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(file, F_GETFD) < 0) open("/dev/null", file == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
 }
 
 }  // namespace
@@ -179,7 +195,8 @@ Option Command::duration(const Help& help, std::optional<model::Duration>& targe
 }
 
 int run_command_line(int argc, char** argv, const std::function<void(Command)>& define) {
-  std::signal(SIGPIPE, SIG_IGN);  // a write to a closed pipe then fails, and the command ends in good order
+  occupy_standard_files();
+  ignore_signals_of_writing();
   try {
     CLI::App app("Detects patterns in streams of events, in the light of a knowledge base.", "semcep");
     app.set_help_flag("-h,--help", "Show this help");
@@ -194,6 +211,8 @@ int run_command_line(int argc, char** argv, const std::function<void(Command)>& 
     return error.exit_status();
   } catch (const model::Error& error) {
     return report(error.what(), error.exit_status());
+  } catch (const model::Stopped&) {
+    return report("interrupted", kFailure);
   } catch (const std::bad_alloc&) {
     return report("out of memory", kFailure);
   } catch (const std::exception& error) {

@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/output_file.h"
 #include "cli/run_arguments.h"
 #include "engine/compare/report.h"
 #include "model/byte_reader.h"
 #include "model/diagnostic.h"
+#include "model/output_file.h"
 
 namespace semcep::cli {
 namespace {
@@ -41,13 +41,14 @@ void run(CompareCall& call) {
     refuse_overwriting(options, {{"--report", call.report}});
   }
 
-  std::optional<OutputFile> page;  // opened first, so that a wrong path does not cost all the runs
+  std::optional<model::OutputFile> page;  // opened first, so that a wrong path does not cost all the runs
   if (!call.report.empty()) page.emplace(call.report);
   compare::Comparison comparison = measure(call);
   if (page) page->write(compare::as_html(comparison));
   if (call.report == "-") return;
   if (!call.sweep) comparison.sweep.clear();
-  OutputFile("-").write(call.format == "json" ? compare::as_json(comparison) : compare::as_text(comparison));
+  model::OutputFile("-").write(call.format == "json" ? compare::as_json(comparison)
+                                                     : compare::as_text(comparison));
 }
 
 }  // namespace

@@ -1,9 +1,10 @@
 #include <memory>
 
 #include "cli/commands.h"
-#include "cli/output_file.h"
 #include "cli/run_arguments.h"
+#include "cli/signals.h"
 #include "engine/explain/explain.h"
+#include "model/output_file.h"
 
 namespace semcep::cli {
 namespace {
@@ -20,7 +21,8 @@ void explain(ExplainCall& call) {
   const Format format = call.format == "json"  ? Format::kJson
                         : call.format == "dot" ? Format::kDot
                                                : Format::kText;
-  OutputFile("-").write(engine::explain::explain(call.arguments.settle(), call.analyze, format));
+  model::OutputFile("-").write(engine::explain::explain(call.arguments.settle(), call.analyze, format));
+  end_if_signalled();
 }
 
 }  // namespace

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
-#include "cli/output_file.h"
 #include "engine/market.h"
 #include "model/diagnostic.h"
+#include "model/output_file.h"
 #include "model/text.h"
 
 namespace semcep::cli {
@@ -21,7 +21,8 @@ struct GenerateCall {
 };
 
 engine::TextWriter writer_to(const std::string& path) {
-  return [file = std::make_shared<OutputFile>(path)](std::string_view text) { return file->write(text); };
+  return
+      [file = std::make_shared<model::OutputFile>(path)](std::string_view text) { return file->write(text); };
 }
 
 void generate(GenerateCall& call) {

@@ -7,14 +7,23 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/output_file.h"
+#include "cli/signals.h"
 #include "engine/stores.h"
+#include "model/output_file.h"
 #include "model/text.h"
 
 namespace semcep::cli {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+// Unlike fmt::print it does not throw: a change that is committed must not end as a failure.
+template <typename... Arguments>
+void tell(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  std::fputs(fmt::format(format, std::forward<Arguments>(arguments)...).c_str(), stderr);
+}
+
+void tell_of_waiting() { tell("waiting for another load or update of the store to end\n"); }
 
 // One line of a terminal, rewritten as the load goes on and cleared at its end.
 class ProgressLine {
@@ -30,9 +39,9 @@ class ProgressLine {
     if (shown_ && Clock::now() - *shown_ < std::chrono::milliseconds(100)) return;
     shown_ = Clock::now();
     const std::string file = model::printable(std::filesystem::path(progress.file).filename().string(), 32);
-    fmt::print(stderr, "{}{}, {}{}", kClear, model::counted(progress.statements, "statement"),
-               progress.file.empty() ? "indexing" : "reading " + file,
-               progress.share ? fmt::format(" {:.0f}%", 100 * *progress.share) : "");
+    tell("{}{}, {}{}", kClear, model::counted(progress.statements, "statement"),
+         progress.file.empty() ? "indexing" : "reading " + file,
+         progress.share ? fmt::format(" {:.0f}%", 100 * *progress.share) : "");
   }
 
  private:
@@ -43,18 +52,19 @@ class ProgressLine {
 engine::StoreLoad::Result load_with_progress(engine::StoreLoad call) {
   ProgressLine line;
   if (isatty(STDERR_FILENO) != 0) call.report = [&](const auto& progress) { line.show(progress); };
+  call.stop = &stop_on_signals();
+  call.before_waiting = tell_of_waiting;
   return engine::load_store(call);
 }
 
 void load(const engine::StoreLoad& call) {
   const Clock::time_point start = Clock::now();
   const engine::StoreLoad::Result result = load_with_progress(call);
-  for (const std::string& place : result.first_skips) fmt::print(stderr, "warning: {}\n", place);
-  if (call.lenient) fmt::print(stderr, "skipped {}\n", model::counted(result.skipped, "bad line"));
-  fmt::print(stderr, "read {} in {:.2f} s; {} holds {}, {} of them new\n",
-             model::counted(result.statements, "statement"),
-             std::chrono::duration<double>(Clock::now() - start).count(), call.store,
-             model::counted(result.triples, "triple"), model::with_thousands(result.added));
+  for (const std::string& place : result.first_skips) tell("warning: {}\n", place);
+  if (call.lenient) tell("skipped {}\n", model::counted(result.skipped, "bad line"));
+  tell("read {} in {:.2f} s; {} holds {}, {} of them new\n", model::counted(result.statements, "statement"),
+       std::chrono::duration<double>(Clock::now() - start).count(), call.store,
+       model::counted(result.triples, "triple"), model::with_thousands(result.added));
 }
 
 void add_load(Command kb) {
@@ -95,7 +105,7 @@ void add_query(Command kb) {
       "  semcep kb query companies.store 'SELECT * { ?s a ?class } LIMIT 10'\n"
       "  semcep kb query companies.ttl @sectors.rq --format csv");
   command.action(
-      [call] { OutputFile("-").write(engine::query_store(call->store, call->query, call->format)); });
+      [call] { model::OutputFile("-").write(engine::query_store(call->store, call->query, call->format)); });
 }
 
 void add_update(Command kb) {
@@ -111,10 +121,9 @@ void add_update(Command kb) {
       "  semcep kb update companies.store 'INSERT DATA { <urn:opel> rdfs:label \"Opel\" }'\n"
       "  semcep kb update companies.store @merger.ru");
   command.action([call] {
-    const engine::StoreChange change = engine::update_store(call->store, call->update);
-    fmt::print(stderr, "inserted {} and deleted {}; {} holds {}\n",
-               model::counted(change.inserted, "statement"), model::with_thousands(change.deleted),
-               call->store, model::counted(change.triples, "triple"));
+    const engine::StoreChange change = engine::update_store(call->store, call->update, tell_of_waiting);
+    tell("inserted {} and deleted {}; {} holds {}\n", model::counted(change.inserted, "statement"),
+         model::with_thousands(change.deleted), call->store, model::counted(change.triples, "triple"));
   });
 }
 
@@ -133,7 +142,7 @@ void add_dump(Command kb) {
       .one_of(engine::dump_syntaxes());
   command.examples("  semcep kb dump companies.store | gzip > companies.nq.gz");
   command.action([call] {
-    OutputFile out("-");
+    model::OutputFile out("-");
     engine::dump_store(call->store, call->format, [&](std::string_view piece) { return out.write(piece); });
   });
 }
@@ -150,8 +159,8 @@ void add_info(Command kb) {
       .one_of({"table", "json"});
   command.examples("  semcep kb info companies.store");
   command.action([call] {
-    OutputFile("-").write(call->format == "json" ? engine::store_info_as_json(call->store)
-                                                 : engine::store_info_as_table(call->store));
+    model::OutputFile("-").write(call->format == "json" ? engine::store_info_as_json(call->store)
+                                                        : engine::store_info_as_table(call->store));
   });
 }
 

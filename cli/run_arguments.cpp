@@ -1,13 +1,13 @@
 #include "cli/run_arguments.h"
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <filesystem>
 
 #include <fmt/format.h>
 
 #include "cli/commands.h"
+#include "cli/signals.h"
 #include "engine/files_read.h"
 #include "model/diagnostic.h"
 
@@ -15,8 +15,6 @@ namespace semcep::cli {
 namespace {
 
 constexpr std::uint64_t kMostThreads = 1024;
-
-std::atomic<bool> stop_requested = false;
 
 bool is_same_file(const std::string& left, const std::string& right) {
   namespace fs = std::filesystem;
@@ -32,14 +30,6 @@ void tell(const std::string& message) {
 }
 
 }  // namespace
-
-const std::atomic<bool>& stop_on_signals() {
-  struct sigaction action {};
-  action.sa_handler = [](int) { stop_requested = true; };
-  action.sa_flags = SA_RESETHAND;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-  return stop_requested;
-}
 
 const engine::RunOptions& RunArguments::settle() {
   options.skip_rejects = on_error == "skip";

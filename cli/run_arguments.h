@@ -17,9 +17,6 @@ struct RunArguments {
   const engine::RunOptions& settle();
 };
 
-// From now on, the first SIGINT or SIGTERM sets the returned flag; a second one has its usual effect.
-const std::atomic<bool>& stop_on_signals();
-
 // The program, its inputs and its knowledge, and how they are read.
 void add_run_arguments(Command command, RunArguments& arguments);
 // `--plan`, for the commands that follow one plan.

@@ -1,10 +1,12 @@
 #include <memory>
 
 #include "cli/commands.h"
-#include "cli/output_file.h"
 #include "cli/run_arguments.h"
 #include "cli/run_report.h"
+#include "cli/signals.h"
 #include "engine/run.h"
+#include "model/byte_reader.h"
+#include "model/output_file.h"
 
 namespace semcep::cli {
 namespace {
@@ -19,17 +21,21 @@ void run(RunCall& call) {
   refuse_overwriting(options,
                      {{"--output", options.output}, {"--rejects", options.rejects}, {"--stats", call.stats}});
 
-  std::optional<OutputFile> stats_file;  // opened first, so that a wrong path does not cost a whole run
+  std::optional<model::OutputFile>
+      stats_file;  // opened first, so that a wrong path does not cost a whole run
   if (!call.stats.empty()) stats_file.emplace(call.stats);
   engine::RunStats stats;
   try {
     engine::run(options, stats);
+  } catch (const model::Stopped&) {
+    // The user did not wait for the knowledge.
   } catch (...) {
     if (stats_file) stats_file->write(stats_as_json(stats));
     throw;
   }
   if (stats_file) stats_file->write(stats_as_json(stats));
   options.notify(summary(stats, options, *options.stop));
+  end_if_signalled();
 }
 
 }  // namespace

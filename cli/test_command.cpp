@@ -4,11 +4,11 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
-#include "cli/output_file.h"
-#include "cli/run_arguments.h"
+#include "cli/signals.h"
 #include "engine/testing/judge.h"
 #include "model/byte_reader.h"
 #include "model/diagnostic.h"
+#include "model/output_file.h"
 
 namespace semcep::cli {
 namespace {
@@ -32,7 +32,7 @@ void test(const TestCall& call) {
   const testing::TestOptions options = options_of(call);
   const std::vector<testing::Case> cases = testing::read_cases(call.places);
   const std::atomic<bool>& stop = stop_on_signals();
-  OutputFile output("-");
+  model::OutputFile output("-");
   std::size_t failed = 0;
   try {
     for (const testing::Case& each : cases) {

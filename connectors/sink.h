@@ -20,10 +20,7 @@ struct SinkOptions {
   std::string vocabulary = "urn:semcep:";  // TriG puts it before the names of events and columns
 };
 
-// Thrown when whoever read standard output has gone, as `head` does. It is no failure.
-struct OutputClosed : std::exception {};
-
-// A sink keeps no Value beyond a call. Other failures to write throw model::DataError.
+// A sink keeps no Value beyond a call. It fails as a model::OutputFile does.
 std::unique_ptr<model::ResultSink> open_sink(std::vector<model::ResultSchema> schemas,
                                              const SinkOptions& options, const model::TermTable& terms);
 

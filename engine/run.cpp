@@ -5,6 +5,7 @@
 #include "engine/inputs.h"
 #include "engine/replay.h"
 #include "model/byte_reader.h"
+#include "model/output_file.h"
 
 namespace semcep::engine {
 namespace {
@@ -59,10 +60,11 @@ void run(const RunOptions& options, RunStats& stats) {
   try {
     replay.emplace(job, options, inputs, planning, knowledge, *sink).run();
     sink->finish();
-  } catch (const connectors::OutputClosed&) {
+  } catch (const model::OutputClosed&) {
     // Whoever read the matches has seen enough.
   } catch (const model::Stopped&) {
     // The user did not wait for the inputs to be put in order, or for an endpoint.
+    if (replay) save_what_was_found(*sink);
   } catch (...) {
     save_what_was_found(*sink);
     count();

@@ -3,11 +3,13 @@
 #include <memory>
 #include <vector>
 
-#include "connectors/output/output_file.h"
+#include "model/output_file.h"
 #include "model/result.h"
 #include "model/term_table.h"
 
 namespace semcep::connectors {
+
+using model::OutputFile;
 
 // What the sinks of all formats share.
 class FileSink : public model::ResultSink {

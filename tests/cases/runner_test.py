@@ -108,7 +108,7 @@ class Runner(CommandTest):
                 time.sleep(0.01)
             process.send_signal(signal.SIGTERM)
             self.assertIn("interrupted", process.communicate()[1])
-        self.assertEqual(process.returncode, 1)
+        self.assertEqual(process.returncode, -signal.SIGTERM)
 
     def test_extra_flags_reach_the_last_run_only(self) -> None:
         self.report(case(f"-- expected --\n{SECOND}"), 0, "--with --param=least=2")

@@ -106,7 +106,7 @@ class Calls(CommandTest):
             process.stdin.flush()
             self.assertIn('"B"', process.stdout.readline())
             process.send_signal(signal.SIGINT)
-            self.assertEqual(process.wait(timeout=60), 0)
+            self.assertEqual(process.wait(timeout=60), -signal.SIGINT)
             self.assertIn("interrupted: 1 match", process.stderr.read())
         self.assertEqual(self.stats("matches"), [1])
 

@@ -10,6 +10,7 @@
 #include "connectors/output/value_text.h"
 #include "model/diagnostic.h"
 #include "model/lexical.h"
+#include "model/output_file.h"
 #include "model/vocabulary.h"
 #include "tests/support/files.h"
 
@@ -121,7 +122,7 @@ TEST_CASE("a reader of standard output may go away") {
     const auto sink = connectors::open_sink({{"E"}}, {}, terms);
     sink->write(0, {});
     sink->flush();
-  } catch (const connectors::OutputClosed&) {
+  } catch (const model::OutputClosed&) {
     closed = true;
   }
   dup2(saved, STDOUT_FILENO);

@@ -120,8 +120,8 @@ class Outages(LiveTest):
             run.send("k2")
             run.until(lambda: WAITING in run.errors())
             run.process.send_signal(signal.SIGTERM)
-            run.process.wait(HANG_SECONDS)
-            self.assertEqual(column(self.output_of(run.finish())), ["k1"])
+            self.assertEqual(run.process.wait(HANG_SECONDS), -signal.SIGTERM)
+            self.assertEqual(column(run.finish().stdout), ["k1"])
             self.assertIn("interrupted", run.errors())
 
     def test_a_refusal_is_not_waited_out(self):

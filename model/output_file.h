@@ -1,14 +1,18 @@
 #pragma once
 
 #include <algorithm>
+#include <exception>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace semcep::connectors {
+namespace semcep::model {
 
-// A buffered file. Failures throw model::DataError, or OutputClosed if the reader of standard output has
-// gone.
+// Whoever read standard output has gone, as `head` does. It is no failure.
+struct OutputClosed : std::exception {};
+
+// A buffered file, written from its start. Failures throw DataError, or OutputClosed. After one, nothing more
+// is written, and a named file is cut back to its last whole line.
 class OutputFile {
  public:
   // Empty or `-` is standard output.
@@ -40,17 +44,25 @@ class OutputFile {
   }
   void flush();
 
+  // Writes `text` at once. False in place of OutputClosed.
+  bool write(std::string_view text);
+
  private:
   static constexpr std::size_t kFull = std::size_t{64} << 10;
 
-  // Returns errno, or 0.
-  int write_buffer();
+  void send(std::string_view bytes);
+  void send_buffer();
+  // False if the reader of standard output has gone.
+  [[nodiscard]] bool check() const;
 
   bool is_standard_;
   std::string name_;
   int file_;
   std::vector<char> buffer_;
   std::size_t used_ = 0;
+  std::size_t sent_ = 0;
+  std::size_t whole_lines_ = 0;  // in bytes, of those sent
+  int error_ = 0;
 };
 
-}  // namespace semcep::connectors
+}  // namespace semcep::model

@@ -1,0 +1,104 @@
+#include "model/output_file.h"
+
+#include <cerrno>
+#include <csignal>
+#include <filesystem>
+#include <system_error>
+#include <tuple>
+#include <utility>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "model/diagnostic.h"
+
+namespace semcep::model {
+namespace {
+
+// A closed pipe must not kill the process, and a library must not change how the process treats signals.
+ssize_t write_without_sigpipe(int file, const char* bytes, std::size_t size) {
+  sigset_t sigpipe;
+  sigset_t before;
+  sigemptyset(&sigpipe);
+  sigaddset(&sigpipe, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &sigpipe, &before);
+  const ssize_t count = write(file, bytes, size);
+  const int error = errno;
+  if (count != static_cast<ssize_t>(size)) {
+    const timespec at_once{};
+    sigtimedwait(&sigpipe, nullptr, &at_once);
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  errno = error;
+  return count;
+}
+
+// A temporary file that has lost its name is opened by its descriptor, which would not tell what disk is
+// full.
+std::string shown_name(const std::string& path) {
+  if (!path.starts_with("/proc/self/fd/")) return path;
+  std::error_code unreadable;
+  const std::string target = std::filesystem::read_symlink(path, unreadable);
+  return unreadable ? path : target;
+}
+
+DataError write_error(const std::string& name, int error) {
+  return DataError("cannot write " + name + ": " + std::generic_category().message(error));
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const std::string& path)
+    : is_standard_(path.empty() || path == "-"),
+      name_(is_standard_ ? "standard output" : shown_name(path)),
+      file_(is_standard_ ? STDOUT_FILENO
+                         : open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
+  if (file_ < 0) throw write_error(name_, errno);
+}
+
+OutputFile::~OutputFile() {
+  send_buffer();
+  if (!is_standard_) close(file_);
+}
+
+bool OutputFile::is_terminal() const { return isatty(file_) != 0; }
+
+void OutputFile::send(std::string_view bytes) {
+  while (!bytes.empty() && error_ == 0) {
+    if (const ssize_t count = write_without_sigpipe(file_, bytes.data(), bytes.size()); count >= 0) {
+      if (const std::size_t end = bytes.substr(0, count).rfind('\n'); end != std::string_view::npos)
+        whole_lines_ = sent_ + end + 1;
+      sent_ += count;
+      bytes.remove_prefix(count);
+    } else if (errno == EAGAIN) {
+      pollfd wish{.fd = file_, .events = POLLOUT};
+      poll(&wish, 1, -1);
+    } else if (errno != EINTR) {
+      error_ = errno;
+      // Half a row of CSV would read as other numbers. Standard output may hold what others wrote.
+      if (!is_standard_) std::ignore = ftruncate(file_, static_cast<off_t>(whole_lines_));
+    }
+  }
+}
+
+void OutputFile::send_buffer() { send({buffer_.data(), std::exchange(used_, 0)}); }
+
+bool OutputFile::check() const {
+  if (error_ == EPIPE && is_standard_) return false;
+  if (error_ != 0) throw write_error(name_, error_);
+  return true;
+}
+
+void OutputFile::flush() {
+  send_buffer();
+  if (!check()) throw OutputClosed();
+}
+
+bool OutputFile::write(std::string_view text) {
+  send_buffer();
+  send(text);
+  return check();
+}
+
+}  // namespace semcep::model
