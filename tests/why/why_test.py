@@ -356,7 +356,8 @@ class Traces(WhyTest):
     def test_a_trace_says_when_it_follows_only_some_matches(self) -> None:
         ticks = "time,symbol,price\n" + "".join(f"2024-01-01T00:00:{n:02}Z,SAP,1\n" for n in range(30))
         self.write(
-            "EVENT P { MATCH ALL ticks AS a SEQ ticks AS b WITHIN 1m SELECT b.price AS p } EVENT E { MATCH P }",
+            "EVENT P { MATCH ALL ticks AS a SEQ ticks AS b WITHIN 1m SELECT b.price AS p }"
+            " EVENT E { MATCH P }",
             ticks=ticks,
         )
         self.assertEqual(self.why("--line 2")["ending"][-1]["passed"], 20)
