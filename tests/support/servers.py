@@ -188,6 +188,15 @@ ResultSetMaxRows={self.max_rows}
         self.sql(f"log_enable(3, 1); DB.DBA.TTLP(file_to_string_output('./load.ttl'), '', '{graph}', 0);")
 
 
+class BulkVirtuoso(Virtuoso):
+    """Loads without a transaction log, which is several times as fast for a large market."""
+
+    def _add(self, turtle: bytes, graph: str) -> None:
+        (self.folder / "bulk.ttl").write_bytes(turtle)
+        load = f"DB.DBA.TTLP_MT(file_to_string_output('./bulk.ttl'), '', '{graph}', 0)"
+        self.sql(f"log_enable(2, 1); {load}; checkpoint;")
+
+
 class Fuseki(Server):
     """Holds its graphs in memory."""
 
