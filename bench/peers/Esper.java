@@ -88,33 +88,30 @@ public final class Esper {
     events++;
   }
 
-  private interface Pass {
+  private interface Feed {
     void sendAll() throws IOException;
   }
 
-  private void time(String source, Pass pass) throws IOException {
-    for (int round = 0; round <= workload.rounds(); round++) {
-      shift = clock + workload.window().toMillis();
-      events = 0;
-      matches = 0;
-      System.gc();
-      long start = System.nanoTime();
-      pass.sendAll();
-      Workload.report(round, source, events, matches, System.nanoTime() - start);
+  private Workload.Pass pass(Feed feed) throws IOException {
+    shift = clock + workload.window().toMillis();
+    events = 0;
+    matches = 0;
+    long start = System.nanoTime();
+    feed.sendAll();
+    return new Workload.Pass(events, matches, System.nanoTime() - start);
+  }
+
+  private void send(Event[] held) {
+    for (Event event : held) {
+      send(event);
     }
   }
 
-  public static void main(String[] arguments) throws IOException, EPCompileException, EPDeployException {
+  public static void main(String[] arguments) throws Exception {
     Workload workload = Workload.from(arguments);
     Esper esper = new Esper(workload);
-    esper.time("file", () -> workload.read(esper::send));
+    workload.measure("file", () -> esper.pass(() -> workload.read(esper::send)));
     Event[] held = workload.load();
-    esper.time(
-        "memory",
-        () -> {
-          for (Event event : held) {
-            esper.send(event);
-          }
-        });
+    workload.measure("memory", () -> esper.pass(() -> esper.send(held)));
   }
 }

@@ -1,6 +1,9 @@
 package peers;
 
-/** A tick of the market or a trade. Only trades have a side and an id, and only ticks a company. */
+/**
+ * A tick of the market or a trade. Only trades have a side and an id, and only ticks a company.
+ * Events are never copied here, so identity is the equality that Flink CEP asks for.
+ */
 public final class Event {
   public long time;
   public String symbol;

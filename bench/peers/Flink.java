@@ -107,7 +107,9 @@ public final class Flink {
     }
   }
 
-  private static void runJob() throws Exception {
+  private static Workload.Pass runJob() throws Exception {
+    events = 0;
+    matches = 0;
     Configuration configuration = new Configuration();
     configuration.set(PipelineOptions.OBJECT_REUSE, true);
     configuration.set(PipelineOptions.GENERIC_TYPES, false); // fails rather than fall back on Kryo
@@ -127,17 +129,12 @@ public final class Flink {
         .process(new Count())
         .sinkTo(new DiscardingSink<>());
     environment.execute();
+    return new Workload.Pass(events, matches, end - start);
   }
 
   public static void main(String[] arguments) throws Exception {
     workload = Workload.from(arguments);
     held = workload.load();
-    for (int round = 0; round <= workload.rounds(); round++) {
-      events = 0;
-      matches = 0;
-      System.gc();
-      runJob();
-      Workload.report(round, "memory", events, matches, end - start);
-    }
+    workload.measure("memory", Flink::runJob);
   }
 }

@@ -8,10 +8,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 
 /** What a peer is asked to run: a program of bench/workloads, by its name, and its data. */
 record Workload(String name, int rounds, Path input, Map<String, Company> companies, Duration tradesWindow) {
+  private static final Duration WARM_UP = Duration.ofSeconds(3);
+
   static Workload from(String[] arguments) throws IOException {
     if (arguments.length != 4 || !List.of("star", "seq", "chain", "trades").contains(arguments[0])) {
       System.err.println("arguments: star|seq|chain ROUNDS TICKS.csv COMPANIES.tsv");
@@ -67,10 +70,18 @@ record Workload(String name, int rounds, Path input, Map<String, Company> compan
     return event;
   }
 
-  /** Prints nothing for round 0, which warms the JIT. */
-  static void report(int round, String source, long events, long matches, long nanoseconds) {
-    if (round > 0) {
-      System.out.println(source + " " + events + " " + matches + " " + nanoseconds / 1e9);
+  record Pass(long events, long matches, long nanoseconds) {}
+
+  /** Warms the JIT with whole passes, then prints a line for each round. */
+  void measure(String source, Callable<Pass> passes) throws Exception {
+    long warm = System.nanoTime() + WARM_UP.toNanos();
+    do {
+      passes.call();
+    } while (System.nanoTime() < warm);
+    for (int round = 0; round < rounds; round++) {
+      System.gc();
+      Pass pass = passes.call();
+      System.out.println(source + " " + pass.events() + " " + pass.matches() + " " + pass.nanoseconds() / 1e9);
     }
   }
 }

@@ -32,7 +32,7 @@ def feed(sitting: Sitting, workload: Workload) -> tuple[float, float, float]:
 def measure(sitting: Sitting, names: list[str]) -> Report:
     report = Report(f"Latency at {RATE:,} events/s", ["workload", "matches", "median, µs", "p99", "greatest"])
     for name in names:
-        workload = sitting.data.market(name, sitting.ticks // 25)
+        workload = sitting.data.market(name, sitting.ticks // 40)
         rounds = [feed(sitting, workload) for _ in range(sitting.slow_rounds())]
         median, p99, greatest = (statistics.median(figures) for figures in zip(*rounds, strict=True))
         report.add(name, workload.matches, median, p99, greatest)

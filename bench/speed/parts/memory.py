@@ -30,7 +30,7 @@ def piped(sitting: Sitting, workload: Workload) -> Timed:
 def measure(sitting: Sitting, _names: list[str]) -> Report:
     workloads = [orders(sitting.ticks // 2), orders(sitting.ticks * 5)]
     commands = [piped(sitting, workload) for workload in workloads]
-    sitting.take_turns(commands, sitting.slow_rounds())
+    sitting.take_turns(commands, rounds=1)  # other work on the machine does not move a peak
 
     report = Report("Keys that never return", ["events", "keys", "matches", "M events/s", "MB"])
     for workload, timed in zip(workloads, commands, strict=True):
