@@ -1,6 +1,7 @@
 # The workloads must find as many matches as the independent count. Nothing is judged by time.
 add_test(NAME bench COMMAND ${PROJECT_SOURCE_DIR}/bench/run --build ${PROJECT_BINARY_DIR} --ticks 100000
-                            --rounds 1 --no-targets --part floor windows many wide threads latency memory)
+                            --rounds 1 --no-targets --part floor windows many wide threads latency memory
+                            --plot ${CMAKE_CURRENT_BINARY_DIR}/speed.svg)
 add_test(NAME bench_load COMMAND ${PROJECT_SOURCE_DIR}/bench/load --build ${PROJECT_BINARY_DIR} --triples 20000
                                  --rounds 1 --no-targets)
 add_test(NAME bench_ontology COMMAND ${PROJECT_SOURCE_DIR}/bench/ontology --build ${PROJECT_BINARY_DIR}
