@@ -138,6 +138,7 @@ std::unique_ptr<Database> Database::open_unshared(const std::string& folder) {
   const unsigned flags = flags_permitted_in(folder);
   if ((flags & MDB_NOLOCK) == 0 && !reserve_lock_file(folder)) fail_with_errno("open the store " + folder);
   database->map(folder, flags);
+  database->check_commit_numbers();
   database->open_tables(false);
   return database;
 }
@@ -241,6 +242,27 @@ std::uint64_t Database::file_size() const {
   struct stat status {};
   if (fstat(file_of(environment_.get()), &status) != 0) fail_with_errno("use the store " + name_);
   return status.st_size;
+}
+
+// The first two pages describe the last two commits. LMDB reads the one with the greater number, so a spoilt
+// number would silently undo a commit.
+void Database::check_commit_numbers() const {
+  static_assert(sizeof(std::size_t) == 8);
+  constexpr off_t kNumberInPage = 144;
+  MDB_stat pages{};
+  call([&] { return mdb_env_stat(environment_.get(), &pages); });
+  std::optional<std::array<std::uint64_t, 2>> before;
+  while (true) {
+    std::array<std::uint64_t, 2> numbers{};
+    for (const off_t page : {0, 1}) {
+      if (pread(file_of(environment_.get()), &numbers[page], 8, page * pages.ms_psize + kNumberInPage) != 8)
+        fail_as_damaged("its header is unreadable");
+    }
+    if (numbers[0] + 1 == numbers[1] || numbers[1] + 1 == numbers[0]) return;
+    // A writer may have come between the two reads.
+    if (std::exchange(before, numbers) == numbers)
+      fail_as_damaged("its commit numbers do not follow each other");
+  }
 }
 
 void Database::check_length() const {

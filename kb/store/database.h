@@ -55,6 +55,7 @@ class Database {
   void open_tables(bool fresh);
   void check_format(MDB_txn* transaction) const;
   [[nodiscard]] std::uint64_t file_size() const;
+  void check_commit_numbers() const;
   void check_length() const;
   [[nodiscard]] bool lacks_only_free_pages() const;
   void trim(std::uint64_t size) const;

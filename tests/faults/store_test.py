@@ -165,6 +165,12 @@ class Damage(FaultTest):
     def test_another_file_in_its_place(self):
         self.assert_refused(OLD.encode(), "store: the store is damaged")
 
+    def test_a_spoilt_commit_number_undoes_no_commit(self):
+        self.assert_ends(self.call("kb update store 'INSERT DATA { <x:a> <x:p> <x:b> }'"), 0)
+        whole = self.data.read_bytes()
+        for place in [144, 150, PAGE + 144, PAGE + 150]:
+            self.assert_refused(whole[:place] + b"\x55" + whole[place + 1 :], "commit numbers")
+
     def test_a_newer_format(self):
         self.assert_refused(self.data.read_bytes().replace(b"format1", b"format2"), "use a newer semcep")
 
