@@ -15,6 +15,12 @@ struct AlreadyHashed {
 template <typename T>
 using ByHash = boost::unordered_flat_map<std::uint64_t, T, AlreadyHashed>;
 
+// A sweep visits every slot, so a table that was large once must not stay so.
+void shrink_if_sparse(auto& table) {
+  if (table.bucket_count() > 256 && table.size() < table.bucket_count() / 32)
+    table.rehash(4 * table.size() + 64);
+}
+
 // Removes the entries for which `is_spent` says so; it may change the others.
 template <typename T>
 void sweep_entries(ByHash<T>& map, auto is_spent) {
@@ -22,8 +28,7 @@ void sweep_entries(ByHash<T>& map, auto is_spent) {
     const auto current = entry++;
     if (is_spent(current->second)) map.erase(current);
   }
-  // A sweep visits every slot, so a map that was large once must not stay so.
-  if (map.bucket_count() > 4096 && map.size() < map.bucket_count() / 16) map.rehash(0);
+  shrink_if_sparse(map);
 }
 
 }  // namespace semcep::cep

@@ -24,6 +24,10 @@ class Account {
     used_ += bytes;
     if ((budget_->used += bytes) > budget_->limit) throw OverBudget();
   }
+  // For memory that is held only for a moment.
+  void require_room(std::size_t bytes) const {
+    if (budget_->used.load(std::memory_order_relaxed) + bytes > budget_->limit) throw OverBudget();
+  }
   void refund(std::size_t bytes) {
     used_ -= bytes;
     budget_->used -= bytes;

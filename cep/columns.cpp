@@ -12,7 +12,7 @@ using patterns::Reference;
 using Shape = model::ResultColumn::Shape;
 
 Columns::Columns(const patterns::ComplexEvent& event, Scope& scope, sparql::Slots variables)
-    : event_(event), scope_(scope), variables_(std::move(variables)) {
+    : event_(event), scope_(scope), variables_(std::move(variables)), by_step_(event.steps.size()) {
   for (const Reference& reference : event.references) {
     if (reference.origins.empty()) summaries_.push_back(&reference);
   }
@@ -104,6 +104,21 @@ std::size_t Columns::split_into_rows(const Match& match) {
   return row_starts_.size() - 1;
 }
 
+void Columns::append_objects(const patterns::Column& column, const auto& nodes_of_step) {
+  for (const patterns::Column::Object& object : column.objects) {
+    const Trail nodes = nodes_of_step(object.step);
+    if (nodes.empty()) continue;
+    cells_.push_back(Value::integer(static_cast<std::int64_t>(nodes.size())));
+    for (const Node* node : nodes) {
+      for (const std::optional<std::size_t>& attribute : object.attributes) {
+        cells_.push_back(attribute ? node->attribute(*attribute) : Value());
+      }
+    }
+    return;
+  }
+  cells_.push_back(Value::integer(0));
+}
+
 std::span<const Value> Columns::cells(std::size_t row) {
   const Solutions solutions = solutions_of(row);
   load_summaries(solutions);
@@ -117,25 +132,43 @@ std::span<const Value> Columns::cells(std::size_t row) {
       cells_.push_back(Value::integer(static_cast<std::int64_t>(values.size())));
       cells_.insert(cells_.end(), values.begin(), values.end());
     } else {
-      append_objects(event_.columns[number]);
+      append_objects(event_.columns[number], [&](std::size_t step) {
+        list_nodes(*match_->path, step, nodes_);
+        return Trail(nodes_);
+      });
     }
   }
   return cells_;
 }
 
-void Columns::append_objects(const patterns::Column& column) {
-  for (const patterns::Column::Object& object : column.objects) {
-    list_nodes(*match_->path, object.step, nodes_);
-    if (nodes_.empty()) continue;
-    cells_.push_back(Value::integer(static_cast<std::int64_t>(nodes_.size())));
-    for (const Node* node : nodes_) {
-      for (const std::optional<std::size_t>& attribute : object.attributes) {
-        cells_.push_back(attribute ? node->attribute(*attribute) : Value());
-      }
+bool Columns::read_only_attributes() const {
+  const auto is_array = [](const model::ResultColumn& column) { return column.shape == Shape::kArray; };
+  const auto is_plain = [](const Formula& formula) {
+    return formula.other_references.empty() && formula.variables.empty() && formula.exists.empty();
+  };
+  return summaries_.empty() && event_.for_each.empty() &&
+         std::ranges::none_of(event_.result.columns, is_array) && std::ranges::all_of(formulas_, is_plain);
+}
+
+std::span<const Value> Columns::cells(Trail trail) {
+  for (const Node* node : trail) by_step_[node->step] = node;
+  cells_.clear();
+  for (std::size_t number = 0; const Formula& formula : formulas_) {
+    if (const PlainReference* sole = formula.sole_reference()) {
+      cells_.push_back(sole->of(by_step_[sole->step]));
+    } else if (event_.result.columns[number].shape == Shape::kSingle) {
+      for (const PlainReference& reference : formula.plain_references)
+        scope_[reference.slot] = reference.of(by_step_[reference.step]);
+      cells_.push_back(scope_.evaluate(formula));
+    } else {
+      append_objects(event_.columns[number], [&](std::size_t step) {
+        return Trail(&by_step_[step], by_step_[step] != nullptr ? 1 : 0);
+      });
     }
-    return;
+    ++number;
   }
-  cells_.push_back(Value::integer(0));
+  for (const Node* node : trail) by_step_[node->step] = nullptr;
+  return cells_;
 }
 
 std::span<const Value> Columns::suppression_key(std::size_t row) {

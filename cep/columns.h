@@ -22,6 +22,10 @@ class Columns {
   std::span<const model::Value> cells(std::size_t row);
   std::span<const model::Value> suppression_key(std::size_t row);
 
+  // If so, a match of single events has one row, which its trail gives.
+  [[nodiscard]] bool read_only_attributes() const;
+  std::span<const model::Value> cells(Trail trail);
+
  private:
   using Solutions = std::span<const std::size_t>;  // rows of the match's table
 
@@ -31,7 +35,7 @@ class Columns {
   const std::vector<model::Value>& distinct_values(sparql::Slot variable, Solutions solutions);
   void load_summaries(Solutions solutions);
   model::Value evaluate(const Formula& formula, std::size_t solution);
-  void append_objects(const patterns::Column& column);
+  void append_objects(const patterns::Column& column, const auto& nodes_of_step);
 
   const patterns::ComplexEvent& event_;
   Scope& scope_;
@@ -47,6 +51,7 @@ class Columns {
   std::vector<model::Value> cells_;
   std::vector<model::Value> values_;
   std::vector<const Node*> nodes_;
+  std::vector<const Node*> by_step_;
 };
 
 }  // namespace semcep::cep

@@ -14,7 +14,7 @@ using model::SharedTable;
 using model::Table;
 
 // Sweeping costs as much as there is state, so it waits until that much has been added.
-constexpr std::size_t kLeastToSweep = 1024;
+constexpr std::size_t kLeastToSweep = 48;
 
 // What pooled objects bring about in vectors and indexes.
 constexpr std::size_t kBytesOfAttributes = 8 * sizeof(model::Value);
@@ -34,14 +34,15 @@ class Detector::Implementation {
         solver_(machine_, scope_),
         partitions_(partition_pool_, terms),
         runs_(machine_, scope_, run_pool_),
-        finisher_(machine_, scope_, solver_, match_pool_, std::move(output)),
+        finisher_(machine_, scope_, solver_, match_pool_, account_, std::move(output)),
         steps_(event.steps.size()) {
     for (std::size_t port = 0; port < machine_.ports.size(); ++port)
       steps_[machine_.ports[port].step].ports.push_back(port);
     for (const Edge& edge : machine_.states.front().edges)
-      steps_[machine_.ports[edge.port].step].start = edge;
+      steps_[machine_.ports[edge.port].step].start = &edge;
     for (std::size_t step = 0; step < steps_.size(); ++step) {
       steps_[step].is_negated = event.steps[step].negated;
+      steps_[step].needs_no_run = steps_[step].is_negated || steps_[step].start != nullptr;
       steps_[step].shares_alias =
           std::ranges::count(event.steps, event.steps[step].alias, &patterns::Step::alias) > 1;
     }
@@ -54,28 +55,27 @@ class Detector::Implementation {
   [[nodiscard]] bool asks_knowledge() const { return scope_.has_questions(); }
 
   void push(const Arrivals& arrivals, std::size_t row, std::span<const Offer> offers) {
-    const model::EventBatch& batch = *arrivals.batch;
-    advance(batch.times[row]);
+    const model::Time time = arrivals.batch->times[row];
+    advance(time);
     if (entries_ + partitions_.size() > sweep_at_) sweep();
 
-    key_.clear();
-    for (const std::size_t attribute : arrivals.key) key_.push_back(batch.columns[attribute][row]);
-    Partition* partition = partitions_.find_or_add(key_);
+    const bool may_be_held = !arrivals.key.empty() && std::ranges::any_of(offers, [&](const Offer& offer) {
+      return steps_[offer.step].needs_no_run;
+    });
+    Partition* partition = partitions_.find(arrivals, row, may_be_held);
     if (partition == nullptr) return;
     ++partition->events;
-    if (std::ranges::none_of(offers, [&](const Offer& offer) { return may_matter(offer.step); })) return;
+    ++latest_;
+    const AtHand at_hand{arrivals, row, time, *partition};
+    for (const Offer& offer : offers) take(at_hand, offer);
+    if (!event_) return;
 
-    const Ref<Event> event = make_event(batch, row, *partition);
-    event->stream = arrivals.stream;
-    event->number = arrivals.first_number + static_cast<std::int64_t>(row);
-    for (const Offer& offer : offers) {
-      if (may_matter(offer.step)) take(event, offer);
-    }
     // Only now, so that no run meets the event that it ends with.
     for (Extension& extension : extensions_) settle(extension);
-    extensions_.clear();
-    taken_.clear();
     finisher_.end_moment(latest_);
+    extensions_.clear();
+    if (!taken_.empty()) taken_.clear();
+    event_.reset();
   }
 
   void advance(model::Time clock) {
@@ -101,8 +101,9 @@ class Detector::Implementation {
  private:
   struct StepUse {
     std::vector<std::size_t> ports;
-    std::optional<Edge> start;
+    const Edge* start = nullptr;
     bool is_negated = false;
+    bool needs_no_run = false;
     bool shares_alias = false;
   };
   struct Extension {
@@ -111,40 +112,58 @@ class Detector::Implementation {
     std::size_t state = 0;
   };
 
-  [[nodiscard]] bool may_matter(std::size_t step) const {
-    const StepUse& use = steps_[step];
-    return use.start || use.is_negated ||
-           std::ranges::any_of(use.ports, [&](std::size_t port) { return runs_.any_wait_at(port); });
+  struct AtHand {
+    const Arrivals& arrivals;
+    std::size_t row;
+    model::Time time;
+    Partition& partition;
+  };
+
+  void make_event(const AtHand& at_hand) {
+    event_ = event_pool_.take();
+    Event& event = *event_;
+    event.time = at_hand.time;
+    event.sequence = latest_;
+    event.stream = at_hand.arrivals.stream;
+    event.number = at_hand.arrivals.first_number + static_cast<std::int64_t>(at_hand.row);
+    event.ordinal = at_hand.partition.events;
+    event.place = window_.place(at_hand.time, at_hand.partition);
+    event.partition = Ref<Partition>(&at_hand.partition);
+    const std::vector<std::vector<model::Value>>& columns = at_hand.arrivals.batch->columns;
+    event.attributes.resize(columns.size());
+    model::Value* attribute = event.attributes.data();
+    for (const std::vector<model::Value>& column : columns) *attribute++ = column[at_hand.row];
   }
 
-  Ref<Event> make_event(const model::EventBatch& batch, std::size_t row, Partition& partition) {
-    Ref<Event> event = event_pool_.take();
-    event->time = batch.times[row];
-    event->sequence = ++latest_;
-    event->ordinal = partition.events;
-    event->place = window_.place(event->time, partition);
-    event->partition = Ref<Partition>(&partition);
-    event->attributes.resize(batch.columns.size());
-    for (std::size_t column = 0; column < batch.columns.size(); ++column)
-      event->attributes[column] = batch.columns[column][row];
-    return event;
+  Ref<Node> node_for(const AtHand& at_hand, const Offer& offer) {
+    if (!event_) make_event(at_hand);
+    return make_node(node_pool_, event_, offer);
   }
 
-  void take(const Ref<Event>& event, const Offer& offer) {
+  void take(const AtHand& at_hand, const Offer& offer) {
     const StepUse& use = steps_[offer.step];
-    const Ref<Node> alone = make_node(node_pool_, event, offer);
-    if (use.is_negated) {
-      finisher_.remember(alone);
-      ++entries_;
-      return;
-    }
     for (const std::size_t port : use.ports) {
-      if (!runs_.any_wait_at(port)) continue;
-      runs_.for_each_candidate(port, *alone, [&](Run& run, std::size_t target) {
-        extend(run, copy_after(run.head, *alone), {port, target});
-      });
+      if (runs_.any_wait_at(port, at_hand.time)) extend_waiting(at_hand, offer, port);
     }
-    if (use.start) extend(no_run_, alone, *use.start);
+    if (!use.needs_no_run) return;
+    if (use.is_negated) {
+      finisher_.remember(node_for(at_hand, offer));
+      ++entries_;
+    } else {
+      extend(no_run_, node_for(at_hand, offer), *use.start);
+    }
+  }
+
+  void extend_waiting(const AtHand& at_hand, const Offer& offer, std::size_t port) {
+    const JoinKey& key = machine_.ports[port].key;
+    if (key.reads_sightings()) {
+      key.of_event(Sighting{*at_hand.arrivals.batch, at_hand.row, offer, at_hand.partition}, keys_);
+    } else {
+      key.of_event(*node_for(at_hand, offer), keys_);
+    }
+    runs_.for_each_candidate(
+        port, keys_, at_hand.partition, at_hand.time, latest_,
+        [&](Run& run, const Edge& edge) { extend(run, after(run.head, node_for(at_hand, offer)), edge); });
   }
 
   void extend(Run& run, Ref<Node> head, const Edge& edge) {
@@ -168,10 +187,8 @@ class Detector::Implementation {
   bool join(const Run& run, const Node& head, const Edge& edge, SharedTable& solutions) {
     const Port& port = machine_.ports[edge.port];
     const sparql::Slots& columns = machine_.states[edge.target].columns.all;
-    const bool keeps_run = columns == machine_.states[run.state].columns.all;
-    const bool keeps_event = columns == machine_.conditions.steps[head.step].outputs;
-    if (!port.reads_variables && (keeps_run || keeps_event || columns.empty())) {
-      if (!columns.empty()) solutions = keeps_run ? run.solutions : head.solutions;
+    if (!port.reads_variables && (edge.keeps_run || edge.keeps_event || columns.empty())) {
+      if (!columns.empty()) solutions = edge.keeps_run ? run.solutions : head.solutions;
       return std::ranges::all_of(port.filters, [&](const Formula* filter) {
         scope_.load(*filter, head);
         return scope_.holds(*filter);
@@ -181,7 +198,11 @@ class Detector::Implementation {
     port.join.append_joined(head, head, model::rows_of(run.solutions), port.filters, columns, joined_);
     if (joined_.empty() || columns.empty()) return !joined_.empty();
     joined_.remove_duplicates();
-    solutions = keeps_run && joined_ == *run.solutions ? run.solutions : share(joined_);
+    if (edge.keeps_event && joined_ == *head.solutions) {
+      solutions = head.solutions;
+    } else {
+      solutions = edge.keeps_run && joined_ == *run.solutions ? run.solutions : share(joined_);
+    }
     return true;
   }
 
@@ -201,14 +222,8 @@ class Detector::Implementation {
 
   void settle(Extension& extension) {
     const State& state = machine_.states[extension.state];
-    if (state.complete && machine_.merges) {
-      const Event& last = *extension.head->event;
-      unfold(*extension.head, window_.earliest(last.time, *last.partition), trail_, paths_);
-      for (Ref<Node>& path : paths_) finisher_.complete(std::move(path), state);
-      paths_.clear();
-    } else if (state.complete) {
-      finisher_.complete(extension.head, state);
-    }
+    if (state.complete)
+      finisher_.complete(extension.head, state, window_.earliest(event_->time, *event_->partition));
     if (!state.edges.empty())
       entries_ += runs_.add(extension.head, std::move(extension.solutions), extension.state);
   }
@@ -243,12 +258,11 @@ class Detector::Implementation {
   std::size_t sweep_at_ = kLeastToSweep;
 
   // About the event at hand.
-  std::vector<model::Value> key_;
+  Ref<Event> event_;  // null until it is needed
+  Keys keys_;
   std::vector<Extension> extensions_;
   std::set<std::pair<const Run*, std::string_view>> taken_;  // by which shared alias
   Table joined_;
-  std::vector<const Node*> trail_;
-  std::vector<Ref<Node>> paths_;
 };
 
 std::uint64_t partition_hash(const Arrivals& arrivals, std::size_t row, const model::TermTable& terms) {

@@ -20,20 +20,45 @@ bool reads_variables(const Machine& machine) {
 
 }  // namespace
 
-Finisher::Finisher(const Machine& machine, Scope& scope, Solver& solver, Pool<Match>& matches, Output output)
+Finisher::Finisher(const Machine& machine, Scope& scope, Solver& solver, Pool<Match>& matches,
+                   Account& account, Output output)
     : event_(machine.event),
+      merges_(machine.merges),
       solver_(solver),
+      account_(account),
       matches_(matches),
       variables_(reads_variables(machine) ? solver.columns() : sparql::Slots()),
       negation_of_(event_.steps.size()),
-      reporter_(event_, scope, variables_, std::move(output)) {
+      reporter_(machine, scope, variables_, std::move(output)) {
   for (std::size_t step = 0; step < event_.steps.size(); ++step) {
     if (event_.steps[step].negated)
       negation_of_[step] = &negations_.emplace_back(machine, scope, step, variables_);
   }
+  lists_trails_ = negations_.empty() && variables_.empty() && reporter_.takes_trails() &&
+                  std::ranges::none_of(machine.states, [](const State& state) {
+                    return state.complete && state.has_waiting_filter;
+                  });
 }
 
-void Finisher::complete(Ref<Node> path, const State& state) {
+void Finisher::complete(const Ref<Node>& last, const State& state, std::int64_t earliest) {
+  if (!lists_trails_ && !merges_) return complete_path(last, state);
+  trail_.resize(last->length);
+  if (lists_trails_) {
+    MatchList& trails = reporter_.trails();
+    return for_each_path(*last, earliest, trail_, [&](Trail trail) {
+      trails.add(trail);
+      account_.require_room(trails.memory());
+    });
+  }
+  for_each_path(*last, earliest, trail_, [&](Trail trail) {
+    Ref<Node> path;
+    for (const Node* node : trail) path = copy_after(path, *node);
+    complete_path(std::move(path), state);
+  });
+}
+
+// `path` has no alternatives.
+void Finisher::complete_path(Ref<Node> path, const State& state) {
   Ref<Match> match = matches_.take();
   match->path = std::move(path);
   if (!variables_.empty() || state.has_waiting_filter) {

@@ -12,14 +12,17 @@ namespace semcep::cep {
 
 class Finisher {
  public:
-  Finisher(const Machine& machine, Scope& scope, Solver& solver, Pool<Match>& matches, Output output);
+  Finisher(const Machine& machine, Scope& scope, Solver& solver, Pool<Match>& matches, Account& account,
+           Output output);
 
   // `node` is a negated step's event, with no parent.
   void remember(const Ref<Node>& node) { negation_of_[node->step]->remember(node); }
 
-  // `path` has no alternatives, and ends with the latest event.
-  void complete(Ref<Node> path, const State& state);
+  // `last` is of the latest event, and must live to the end of the moment. Its paths count from `earliest`
+  // on.
+  void complete(const Ref<Node>& last, const State& state, std::int64_t earliest);
   void end_moment(Sequence latest) {
+    if (reporter_.trails().size() > 0) reporter_.report_trails(latest);
     if (!moment_.empty()) report(Occasion::kEvent, latest);
   }
 
@@ -37,18 +40,23 @@ class Finisher {
   void mark(model::LiveTerms& live) const { reporter_.mark(live); }
 
  private:
+  void complete_path(Ref<Node> path, const State& state);
   bool survives(Match& match, Sequence seen);
   bool still_stands(Match& match);
   [[nodiscard]] std::optional<model::Time> deadline_of(const Node& path) const;
   void report(Occasion occasion, Sequence latest);
 
   const patterns::ComplexEvent& event_;
+  bool merges_;
   Solver& solver_;
+  Account& account_;
   Pool<Match>& matches_;
   sparql::Slots variables_;  // none where neither a NOT nor a clause reads any
   std::deque<Negation> negations_;
   std::vector<Negation*> negation_of_;  // by step
   Reporter reporter_;
+  bool lists_trails_ = false;
+  std::vector<const Node*> trail_;
   std::vector<Ref<Match>> moment_;
   std::vector<Ref<Match>> pending_;  // a heap by deadline
 };

@@ -1,7 +1,6 @@
 #include "cep/graph.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace semcep::cep {
 
@@ -33,23 +32,6 @@ Extent extent_of(const Node& path, patterns::StepRange steps) {
     extent.first = node->opener->event.get();
   }
   return extent;
-}
-
-void unfold(const Node& last, std::int64_t earliest, std::vector<const Node*>& trail,
-            std::vector<Ref<Node>>& paths) {
-  trail.push_back(&last);
-  if (!last.parent) {
-    Ref<Node> path;
-    for (const Node* node : std::views::reverse(trail)) {
-      path = copy_after(path, *node);
-    }
-    paths.push_back(std::move(path));
-  }
-  for (const Node* before = last.parent.get(); before != nullptr && before->best_start >= earliest;
-       before = before->alternative.get()) {
-    if (before->start >= earliest) unfold(*before, earliest, trail, paths);
-  }
-  trail.pop_back();
 }
 
 std::size_t trim_alternatives(Node& head, std::int64_t earliest) {

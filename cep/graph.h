@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "cep/detector.h"
@@ -42,7 +43,7 @@ struct Event : Pooled<Event> {
   Ref<Partition> partition;
   std::vector<model::Value> attributes;
 
-  void clear() { partition = {}; }
+  void clear() { partition.reset(); }
 };
 
 struct Node : Pooled<Node> {
@@ -62,10 +63,10 @@ struct Node : Pooled<Node> {
   }
 
   void clear() {
-    event = {};
-    solutions = {};
-    parent = {};
-    alternative = {};
+    event.reset();
+    solutions.reset();
+    parent.reset();
+    alternative.reset();
   }
 };
 
@@ -77,9 +78,22 @@ struct Run : Pooled<Run> {
   std::uint64_t look = 0;    // the latest look into an index that met it
   Sequence extended_by = 0;  // the latest event to do so
 
+  // Of the head, so that a run is seen to have ended without a walk to its event.
+  const Partition* partition = nullptr;
+  std::int64_t best_start = 0;
+  Sequence sequence = 0;
+  std::int64_t ordinal = 0;
+
+  void set_head(const Ref<Node>& node) {
+    head = node;
+    partition = node->event->partition.get();
+    best_start = node->best_start;
+    sequence = node->event->sequence;
+    ordinal = node->event->ordinal;
+  }
   void clear() {
-    head = {};
-    solutions = {};
+    head.reset();
+    solutions.reset();
     extended_by = 0;
   }
 };
@@ -90,7 +104,7 @@ struct Match : Pooled<Match> {
   model::Table solutions;
   model::Time time = 0;  // of its last event, or its deadline
 
-  void clear() { path = {}; }
+  void clear() { path.reset(); }
 };
 
 // A node with no parent.
@@ -106,16 +120,20 @@ inline Ref<Node> make_node(Pool<Node>& pool, const Ref<Event>& event, const Offe
   return node;
 }
 
-// The event and step of `original` after `parent`, which may be null.
-inline Ref<Node> copy_after(const Ref<Node>& parent, const Node& original) {
-  Ref<Node> node =
-      make_node(*original.pool, original.event, {original.step, &original.solutions, original.columns});
+// Puts a node that has no parent after `parent`, which may be null.
+inline Ref<Node> after(const Ref<Node>& parent, Ref<Node> node) {
   if (!parent) return node;
   node->parent = parent;
   node->length = parent->length + 1;
   if (parent->step == node->step) node->opener = parent->opener;
   node->start = node->best_start = parent->best_start;
   return node;
+}
+
+// The event and step of `original` after `parent`, which may be null.
+inline Ref<Node> copy_after(const Ref<Node>& parent, const Node& original) {
+  return after(parent, make_node(*original.pool, original.event,
+                                 {original.step, &original.solutions, original.columns}));
 }
 
 // The nearest node before the step's unbroken repetitions.
@@ -128,7 +146,10 @@ inline const Node* latest_of(const Node* path, std::size_t step) {
 
 const Event& first_event(const Node& path);
 
-// The nodes of a path, first to last; with `step`, those of that step alone.
+// The nodes of one path, first to last.
+using Trail = std::span<const Node* const>;
+
+// With `step`, those of that step alone.
 void list_nodes(const Node& path, std::vector<const Node*>& nodes);
 void list_nodes(const Node& path, std::size_t step, std::vector<const Node*>& nodes);
 
@@ -141,9 +162,22 @@ struct Extent {
 };
 Extent extent_of(const Node& path, patterns::StepRange steps);
 
-// Appends a copy without alternatives of each path to `last` that starts at `earliest` or later.
-void unfold(const Node& last, std::int64_t earliest, std::vector<const Node*>& trail,
-            std::vector<Ref<Node>>& paths);
+// Visits the Trail of each path to `node` that starts at `earliest` or later. Alternatives are of one length,
+// and `trail` has room for it.
+void for_each_path(const Node& node, std::int64_t earliest, std::span<const Node*> trail, const auto& visit) {
+  trail[node.length - 1] = &node;
+  if (!node.parent) visit(Trail(trail));
+  for (const Node* before = node.parent.get(); before != nullptr && before->best_start >= earliest;
+       before = before->alternative.get()) {
+    if (before->start < earliest) continue;
+    if (before->parent) {
+      for_each_path(*before, earliest, trail, visit);
+    } else {
+      trail.front() = before;
+      visit(Trail(trail));
+    }
+  }
+}
 
 // Drops the alternatives that all start before `earliest`, and returns how many remain.
 std::size_t trim_alternatives(Node& head, std::int64_t earliest);

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "sparql/operators.h"
-
 namespace semcep::cep {
 namespace {
 
@@ -30,6 +28,12 @@ Function mirrored(Function function) {
   if (function == Function::kLess || function == Function::kLessOrEqual) return Function::kGreater;
   if (function == Function::kGreater || function == Function::kGreaterOrEqual) return Function::kLess;
   return function;
+}
+
+// The event's side was found with the opposite sign.
+void turn_into_limit(double& bound) {
+  bound = -bound;
+  if (std::isfinite(bound)) bound += std::abs(bound) * kRoundingSlack;
 }
 
 // Which side alone settles the value of an expression.
@@ -60,14 +64,9 @@ Settled settled(const Expression& expression, const Scope& scope, std::size_t st
 
 }  // namespace
 
-std::uint64_t hash_for_equality(Value value, const model::TermTable& terms) {
-  const bool equals_only_itself = value.kind() == Kind::kString || value.kind() == Kind::kIri;
-  return equals_only_itself ? value.hash() : sparql::hash_by_value(value, terms);
-}
-
 JoinKey::JoinKey(Scope& scope, std::size_t step, const Columns& of_path, const Columns& of_event,
                  std::span<const Expression* const> filters)
-    : scope_(&scope), path_{.columns = of_path.all}, event_{.columns = of_event.all} {
+    : event_{.columns = of_event.all}, path_{.columns = of_path.all}, scope_(&scope) {
   for (const sparql::Slot slot : sparql::common(of_path.certain, of_event.certain)) {
     add_comparison(Function::kSameTerm, sparql::make_variable(slot), sparql::make_variable(slot));
   }
@@ -83,17 +82,76 @@ JoinKey::JoinKey(Scope& scope, std::size_t step, const Columns& of_path, const C
       add_comparison(mirrored(filter->function), second, first);
     }
   }
+  note_repeats(path_);
+  note_repeats(event_);
 }
 
 void JoinKey::add_comparison(Function function, const Expression& of_path, const Expression& of_event) {
   if (function == Function::kEqual || function == Function::kSameTerm) {
-    path_.equal.push_back(scope_->compile(of_path));
-    event_.equal.push_back(scope_->compile(of_event));
+    path_.equal.push_back(make_part(path_, of_path));
+    event_.equal.push_back(make_part(event_, of_event));
   } else if (mirrored(function) != function && !is_ordered()) {
-    path_.ordered = scope_->compile(of_path);
-    event_.ordered = scope_->compile(of_event);
+    path_.ordered = make_part(path_, of_path);
+    event_.ordered = make_part(event_, of_event);
     direction_ = mirrored(function) == Function::kGreater ? 1 : -1;
   }
+}
+
+JoinKey::Part JoinKey::make_part(Side& side, const Expression& expression) {
+  Part part{scope_->compile(expression)};
+  if (const PlainReference* sole = part.formula.sole_reference()) part.reference = *sole;
+  if (const auto column = std::ranges::find(side.columns, part.formula.plain); column != side.columns.end())
+    part.column = column - side.columns.begin();
+  side.is_plain &= part.reference || part.column;
+  side.reads_solutions |= !part.formula.variables.empty();
+  return part;
+}
+
+void JoinKey::note_repeats(Side& side) {
+  for (std::size_t column = 0; column < side.columns.size(); ++column)
+    side.may_repeat |= std::ranges::count(side.equal, column, &Part::column) == 0;
+}
+
+// The bound is the least over the solutions of `sign` times the ordered value.
+[[gnu::always_inline]] inline void JoinKey::collect(const Side& side, std::uint64_t seed,
+                                                    const model::Table& solutions, double sign, Keys& keys,
+                                                    const auto& value_of) const {
+  keys.hashes.clear();
+  keys.bound = side.ordered ? kInfinity : -kInfinity;
+  const std::size_t rows = side.reads_solutions ? solutions.size() : 1;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const auto read = [&](const Part& part) {
+      return part.column ? solutions[row][*part.column] : value_of(part, row);
+    };
+    std::uint64_t hash = seed;
+    bool can_hold = true;
+    for (const Part& part : side.equal) {
+      const Value value = read(part);
+      can_hold = can_hold && value.is_bound();
+      if (can_hold) hash = model::mix(hash, hash_for_equality(value, scope_->terms()));
+    }
+    if (side.ordered && can_hold) {
+      const Value value = read(*side.ordered);
+      const double bound = sign * magnitude(value);
+      can_hold = value.is_bound();
+      if (can_hold) keys.bound = std::isnan(bound) ? -kInfinity : std::min(keys.bound, bound);
+    }
+    if (can_hold) keys.hashes.push_back(hash);
+  }
+  if (side.may_repeat && keys.hashes.size() > 1) {
+    std::ranges::sort(keys.hashes);
+    keys.hashes.erase(std::unique(keys.hashes.begin(), keys.hashes.end()), keys.hashes.end());
+  }
+}
+
+void JoinKey::find(const Side& side, const Node& node, const model::Table& solutions, double sign,
+                   Keys& keys) const {
+  collect(side, node.event->partition->hash, solutions, sign, keys, [&](const Part& part, std::size_t row) {
+    if (part.reference) return part.reference->of(latest_of(&node, part.reference->step));
+    scope_->load(part.formula, node);
+    if (side.reads_solutions) scope_->bind(side.columns, solutions[row]);
+    return scope_->evaluate(part.formula);
+  });
 }
 
 void JoinKey::of_path(const Node& path, const model::Table& solutions, Keys& keys) const {
@@ -102,40 +160,20 @@ void JoinKey::of_path(const Node& path, const model::Table& solutions, Keys& key
 
 void JoinKey::of_event(const Node& node, Keys& keys) const {
   find(event_, node, model::rows_of(node.solutions), -direction_, keys);
-  keys.bound = -keys.bound;
-  if (std::isfinite(keys.bound)) keys.bound += std::abs(keys.bound) * kRoundingSlack;
+  turn_into_limit(keys.bound);
 }
 
-void JoinKey::find(const Side& side, const Node& node, const model::Table& solutions, double sign,
-                   Keys& keys) const {
-  const std::uint64_t seed = node.event->partition->hash;
-  keys.hashes.clear();
-  keys.bound = side.ordered ? kInfinity : -kInfinity;
-  if (is_trivial()) return keys.hashes.push_back(seed);
-
-  for (const Formula& formula : side.equal) scope_->load(formula, node);
-  if (side.ordered) scope_->load(*side.ordered, node);
-  for (std::size_t row = 0; row < solutions.size(); ++row) {
-    scope_->bind(side.columns, solutions[row]);
-    std::uint64_t hash = seed;
-    bool can_hold = true;
-    for (const Formula& formula : side.equal) {
-      const Value value = scope_->evaluate(formula);
-      can_hold = can_hold && value.is_bound();
-      if (can_hold) hash = model::mix(hash, hash_for_equality(value, scope_->terms()));
-    }
-    if (side.ordered && can_hold) {
-      const Value value = scope_->evaluate(*side.ordered);
-      const double bound = sign * magnitude(value);
-      can_hold = value.is_bound();
-      if (can_hold) keys.bound = std::isnan(bound) ? -kInfinity : std::min(keys.bound, bound);
-    }
-    if (can_hold) keys.hashes.push_back(hash);
-  }
-  if (keys.hashes.size() > 1) {
-    std::ranges::sort(keys.hashes);
-    keys.hashes.erase(std::unique(keys.hashes.begin(), keys.hashes.end()), keys.hashes.end());
-  }
+void JoinKey::of_event(const Sighting& event, Keys& keys) const {
+  const Offer& offer = event.offer;
+  const model::Table& solutions =
+      offer.solutions != nullptr ? model::rows_of(*offer.solutions) : model::kEmptySolution;
+  collect(event_, event.partition.hash, solutions, -direction_, keys, [&](const Part& part, std::size_t) {
+    const std::optional<std::size_t>& attribute = part.reference->attribute;
+    if (!attribute) return Value::date_time(event.batch.times[event.row]);
+    return event.batch
+        .columns[offer.columns == nullptr ? *attribute : (*offer.columns)[*attribute]][event.row];
+  });
+  turn_into_limit(keys.bound);
 }
 
 }  // namespace semcep::cep

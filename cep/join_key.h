@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cep/scope.h"
+#include "sparql/operators.h"
 
 namespace semcep::cep {
 
@@ -18,7 +19,18 @@ struct Keys {
 };
 
 // The same for values that are `=`.
-std::uint64_t hash_for_equality(model::Value value, const model::TermTable& terms);
+inline std::uint64_t hash_for_equality(model::Value value, const model::TermTable& terms) {
+  const bool equals_only_itself = value.kind() == model::Kind::kString || value.kind() == model::Kind::kIri;
+  return equals_only_itself ? value.hash() : sparql::hash_by_value(value, terms);
+}
+
+// An event that has no node yet. Most never get one, as no run waits for them.
+struct Sighting {
+  const model::EventBatch& batch;
+  std::size_t row = 0;
+  const Offer& offer;
+  const Partition& partition;
+};
 
 class JoinKey {
  public:
@@ -33,26 +45,40 @@ class JoinKey {
           std::span<const sparql::Expression* const> filters);
 
   [[nodiscard]] bool is_ordered() const { return path_.ordered.has_value(); }
-  [[nodiscard]] bool is_trivial() const { return path_.equal.empty() && !is_ordered(); }
 
   void of_path(const Node& path, const model::Table& solutions, Keys& keys) const;
   void of_event(const Node& node, Keys& keys) const;
+  // For a key that has no formula to evaluate on the event's side.
+  [[nodiscard]] bool reads_sightings() const { return event_.is_plain; }
+  void of_event(const Sighting& event, Keys& keys) const;
 
  private:
+  struct Part {
+    Formula formula;
+    // Where it is no more than one of these.
+    std::optional<std::size_t> column;
+    std::optional<PlainReference> reference;
+  };
   struct Side {
     sparql::Slots columns;
-    std::vector<Formula> equal;
-    std::optional<Formula> ordered;
+    std::vector<Part> equal;
+    std::optional<Part> ordered;
+    bool is_plain = true;
+    bool reads_solutions = false;
+    bool may_repeat = false;  // as solutions may differ in a column that is no part
   };
 
   void add_comparison(sparql::Function function, const sparql::Expression& of_path,
                       const sparql::Expression& of_event);
-  // The bound is the least over the solutions of `sign` times the ordered value.
+  Part make_part(Side& side, const sparql::Expression& expression);
+  static void note_repeats(Side& side);
   void find(const Side& side, const Node& node, const model::Table& solutions, double sign, Keys& keys) const;
+  void collect(const Side& side, std::uint64_t seed, const model::Table& solutions, double sign, Keys& keys,
+               const auto& value_of) const;
 
-  Scope* scope_;
-  Side path_;
   Side event_;
+  Side path_;
+  Scope* scope_;
   double direction_ = 1;  // -1 where the path's value must be the greater
 };
 

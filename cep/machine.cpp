@@ -106,7 +106,9 @@ void Machine::connect(std::size_t state) {
       const bool is_due = filter.written->step == step || !applies(filter, state);
       if (!filter.is_replayed && is_due && applies(filter, target)) chosen.push_back(number);
     }
-    from.edges.push_back({port_for(step, from.columns, chosen), target});
+    from.edges.push_back({port_for(step, from.columns, chosen), target,
+                          states[target].columns.all == from.columns.all,
+                          states[target].columns.all == conditions.steps[step].outputs});
     // Values that are compared by size seldom agree, so looking for an equal run would not pay.
     if (ports[from.edges.back().port].key.is_ordered()) from.merges = false;
   }

@@ -26,6 +26,9 @@ struct Port {
 struct Edge {
   std::size_t port = 0;
   std::size_t target = 0;
+  // Whether the target's columns are those of the run before, or of the event's block.
+  bool keeps_run = false;
+  bool keeps_event = false;
 };
 
 struct State {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cep/buckets.h"
 #include "cep/join_key.h"
 #include "sparql/operators.h"
 
@@ -19,16 +20,19 @@ bool are_equal(std::span<const Value> left, std::span<const Value> right, const 
 Partitions::Partitions(Pool<Partition>& pool, const model::TermTable& terms)
     : pool_(pool), terms_(terms), whole_(pool.take()), partitions_(0, Hash(), Equal{&terms}) {}
 
-Partition* Partitions::find_keyed(std::span<const Value> key) {
-  Probe probe{key};
-  for (const Value value : key) {
+Partition* Partitions::find_keyed(const Arrivals& arrivals, std::size_t row, bool adds) {
+  key_.resize(arrivals.key.size());
+  Probe probe{key_};
+  for (std::size_t part = 0; part < key_.size(); ++part) {
+    const Value value = key_[part] = arrivals.batch->columns[arrivals.key[part]][row];
     if (!value.is_bound()) return nullptr;
     probe.hash = model::mix(probe.hash, hash_for_equality(value, terms_));
   }
   if (const auto known = partitions_.find(probe); known != partitions_.end()) return known->get();
+  if (!adds) return nullptr;
 
   const Ref<Partition> partition = pool_.take();
-  partition->key.assign(key.begin(), key.end());
+  partition->key = key_;
   partition->hash = probe.hash;
   partition->events = 0;
   partition->consumed = 0;
@@ -37,8 +41,10 @@ Partition* Partitions::find_keyed(std::span<const Value> key) {
 }
 
 void Partitions::sweep() {
+  if (partitions_.empty()) return;
   boost::unordered::erase_if(partitions_,
                              [](const Ref<Partition>& partition) { return partition->references == 1; });
+  shrink_if_sparse(partitions_);
 }
 
 }  // namespace semcep::cep

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include <boost/unordered/unordered_flat_set.hpp>
@@ -18,9 +19,9 @@ class Partitions {
  public:
   Partitions(Pool<Partition>& pool, const model::TermTable& terms);
 
-  // Null if a value is unbound.
-  Partition* find_or_add(std::span<const model::Value> key) {
-    return key.empty() ? whole_.get() : find_keyed(key);
+  // That of an event. Null if a value is unbound, or if it does not exist and `adds` is false.
+  Partition* find(const Arrivals& arrivals, std::size_t row, bool adds) {
+    return arrivals.key.empty() ? whole_.get() : find_keyed(arrivals, row, adds);
   }
 
   [[nodiscard]] std::size_t size() const { return partitions_.size(); }
@@ -42,17 +43,18 @@ class Partitions {
     using is_transparent = void;
     const model::TermTable* terms = nullptr;
     bool operator()(const Probe& probe, const Ref<Partition>& partition) const {
-      return are_equal(probe.key, partition->key, *terms);
+      return std::ranges::equal(probe.key, partition->key) || are_equal(probe.key, partition->key, *terms);
     }
     bool operator()(const Ref<Partition>& left, const Ref<Partition>& right) const { return left == right; }
   };
 
-  Partition* find_keyed(std::span<const model::Value> key);
+  Partition* find_keyed(const Arrivals& arrivals, std::size_t row, bool adds);
 
   Pool<Partition>& pool_;
   const model::TermTable& terms_;
   Ref<Partition> whole_;  // of a statement without PARTITION BY
   boost::unordered_flat_set<Ref<Partition>, Hash, Equal> partitions_;
+  std::vector<model::Value> key_;
 };
 
 }  // namespace semcep::cep

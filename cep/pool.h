@@ -34,9 +34,11 @@ class Ref {
     std::swap(object_, other.object_);
     return *this;
   }
-  ~Ref() {
+  [[gnu::always_inline]] ~Ref() {
     if (object_ != nullptr && --object_->references == 0) object_->pool->recycle(object_);
   }
+
+  void reset() { Ref released(std::move(*this)); }
 
   [[nodiscard]] T* get() const { return object_; }
   T* operator->() const { return object_; }
@@ -60,18 +62,16 @@ class Pool {
 
   // The object's members are as `clear()` left them.
   Ref<T> take() {
-    if (free_.empty()) grow();
-    T* object = free_.back();
-    free_.pop_back();
-    return Ref<T>(object);
+    if (free_count_ == 0) grow();
+    return Ref<T>(free_[--free_count_]);
   }
 
-  void recycle(T* object) noexcept {
-    free_.push_back(object);
+  [[gnu::noinline]] void recycle(T* object) noexcept {
+    free_[free_count_++] = object;
     if (is_clearing_) return;
     // Clearing one frees others. A loop takes them in turn, since a chain may be longer than the stack.
     is_clearing_ = true;
-    for (std::size_t next = free_.size() - 1; next < free_.size(); ++next) free_[next]->clear();
+    for (std::size_t next = free_count_ - 1; next < free_count_; ++next) free_[next]->clear();
     is_clearing_ = false;
   }
 
@@ -85,22 +85,21 @@ class Pool {
 
  private:
   [[gnu::noinline]] void grow() {
-    const std::size_t more = std::clamp<std::size_t>(capacity_, 8, 4096);
+    const std::size_t more = std::clamp<std::size_t>(free_.size(), 8, 4096);
     account_.charge(more * bytes_each_);
-    capacity_ += more;
-    if (free_.capacity() < capacity_) free_.reserve(2 * capacity_);  // so that `recycle` cannot fail
+    free_.resize(free_.size() + more);
     for (T& object : blocks_.emplace_back(more)) {
       object.pool = this;
-      free_.push_back(&object);
+      free_[free_count_++] = &object;
     }
   }
 
+  std::vector<T*> free_;  // with room for all, so that `recycle` cannot fail
+  std::size_t free_count_ = 0;
+  bool is_clearing_ = false;
   Account& account_;
   std::size_t bytes_each_;
   std::vector<std::vector<T>> blocks_;
-  std::vector<T*> free_;
-  std::size_t capacity_ = 0;
-  bool is_clearing_ = false;
 };
 
 }  // namespace semcep::cep

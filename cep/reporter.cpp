@@ -1,13 +1,22 @@
 #include "cep/reporter.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace semcep::cep {
 
-Reporter::Reporter(const patterns::ComplexEvent& event, Scope& scope, const sparql::Slots& variables,
-                   Output output)
-    : event_(event), output_(std::move(output)), columns_(event, scope, variables) {
-  if (event.suppress) suppressor_.emplace(event.suppress->duration, scope.terms());
+Reporter::Reporter(const Machine& machine, Scope& scope, const sparql::Slots& variables, Output output)
+    : event_(machine.event),
+      output_(std::move(output)),
+      columns_(event_, scope, variables),
+      list_(std::ranges::any_of(machine.states, [](const State& state) { return state.edges.size() > 1; })) {
+  if (event_.suppress) suppressor_.emplace(event_.suppress->duration, scope.terms());
+}
+
+bool Reporter::takes_trails() const {
+  // The trail of a long repetition would take longer to list than to report.
+  return !event_.having && !event_.longest && !event_.suppress && columns_.read_only_attributes() &&
+         std::ranges::none_of(event_.steps, &patterns::Step::repeated);
 }
 
 void Reporter::report(std::vector<Ref<Match>>& matches, Occasion occasion, Sequence latest) {
@@ -15,62 +24,70 @@ void Reporter::report(std::vector<Ref<Match>>& matches, Occasion occasion, Seque
   if (matches.size() == 1 && !event_.longest) {
     write(*matches.front(), occasion, latest);
   } else {
-    list(matches);
+    for (const Ref<Match>& match : matches) {
+      list_nodes(*match->path, nodes_);
+      list_.add(nodes_);
+    }
+    number_all();
     if (event_.longest) keep_longest();
-    std::ranges::sort(listed_, [](const Listed& left, const Listed& right) {
-      const auto by_events = std::lexicographical_compare_three_way(left.events.begin(), left.events.end(),
-                                                                    right.events.begin(), right.events.end());
-      return std::is_neq(by_events) ? std::is_lt(by_events)
-                                    : std::ranges::lexicographical_compare(left.steps, right.steps);
-    });
-    for (const Listed& each : listed_) write(*each.match, occasion, latest);
+    list_.sort(order_);
+    for (const std::uint32_t match : order_) write(*matches[match], occasion, latest);
+    list_.clear();
   }
   matches.clear();
 }
 
-void Reporter::list(const std::vector<Ref<Match>>& matches) {
-  std::size_t total = 0;
-  for (const Ref<Match>& match : matches) total += 2 * std::size_t{match->path->length};
-  numbers_.resize(total);
-  listed_.clear();
-  std::uint64_t* events = numbers_.data();
-  for (const Ref<Match>& match : matches) {
-    const std::size_t length = match->path->length;
-    std::uint64_t* steps = events + length;
-    for (const Node* node = match->path.get(); node != nullptr; node = node->parent.get()) {
-      events[node->length - 1] = node->event->sequence;
-      steps[node->length - 1] = node->step;
-    }
-    listed_.push_back({match.get(), {events, length}, {steps, length}});
-    events = steps + length;
+void Reporter::report_trails(Sequence latest) {
+  number_all();
+  if (order_.size() > 1) list_.sort(order_);
+  for (const std::uint32_t match : order_) {
+    const Trail trail = list_[match];
+    const Event& last = *trail.back()->event;
+    if (!may_take(last, latest)) break;
+    output_({last.time, trail.front()->event->time, columns_.cells(trail)},
+            {false, last.stream, last.number});
   }
+  list_.clear();
+}
+
+void Reporter::number_all() {
+  order_.resize(list_.size());
+  std::iota(order_.begin(), order_.end(), 0);
 }
 
 // A match with more events starts no later, so its deadline is now or has passed.
 void Reporter::keep_longest() {
-  std::ranges::sort(listed_, std::greater(), [](const Listed& each) { return each.events.size(); });
+  std::ranges::sort(order_, std::greater(), [&](std::uint32_t match) { return list_[match].size(); });
   std::size_t kept = 0;
-  for (const Listed& each : listed_) {
-    const Event& last = *each.match->path->event;
+  std::vector<Sequence> events;
+  for (const std::uint32_t match : order_) {
+    const Trail trail = list_[match];
+    events.clear();
+    for (const Node* node : trail) events.push_back(node->event->sequence);
+    const Event& last = *trail.back()->event;
     std::vector<Partition::KeptMatch>& rivals = last.partition->longest;
-    const model::Time start = first_event(*each.match->path).time;
+    const model::Time start = trail.front()->event->time;
     std::erase_if(rivals, [&](const Partition::KeptMatch& rival) { return rival.end < start; });
     const bool is_outdone = std::ranges::any_of(rivals, [&](const Partition::KeptMatch& rival) {
-      return rival.events.size() > each.events.size() && std::ranges::includes(rival.events, each.events);
+      return rival.events.size() > events.size() && std::ranges::includes(rival.events, events);
     });
     if (is_outdone) continue;
-    rivals.push_back({last.time, {each.events.begin(), each.events.end()}});
-    listed_[kept++] = each;
+    rivals.push_back({last.time, events});
+    order_[kept++] = match;
   }
-  listed_.resize(kept);
+  order_.resize(kept);
+}
+
+// Under CONSUME, the first match to ask takes all that its partition holds.
+bool Reporter::may_take(const Event& last, Sequence latest) const {
+  if (!event_.consume) return true;
+  if (last.sequence <= last.partition->consumed) return false;
+  last.partition->consumed = latest;
+  return true;
 }
 
 void Reporter::write(const Match& match, Occasion occasion, Sequence latest) {
-  if (event_.consume) {
-    const Event& last = *match.path->event;
-    if (last.sequence <= last.partition->consumed) return;
-    last.partition->consumed = latest;
-  }
+  if (!may_take(*match.path->event, latest)) return;
   ++reported_;
   const Event& first = first_event(*match.path);
   const bool is_deadline = occasion == Occasion::kDeadline;

@@ -8,6 +8,8 @@
 
 #include "cep/columns.h"
 #include "cep/detector.h"
+#include "cep/machine.h"
+#include "cep/match_list.h"
 #include "cep/suppressor.h"
 
 namespace semcep::cep {
@@ -16,22 +18,23 @@ enum class Occasion : std::uint8_t { kEvent, kDeadline };
 
 class Reporter {
  public:
-  Reporter(const patterns::ComplexEvent& event, Scope& scope, const sparql::Slots& variables, Output output);
+  Reporter(const Machine& machine, Scope& scope, const sparql::Slots& variables, Output output);
 
   // `latest` is the last event so far. It leaves `matches` empty.
   void report(std::vector<Ref<Match>>& matches, Occasion occasion, Sequence latest);
+
+  // If its clauses read no more than the attributes of a match's events, a match needs no Match: its trail is
+  // listed, and reported at the end of its event.
+  [[nodiscard]] bool takes_trails() const;
+  [[nodiscard]] MatchList& trails() { return list_; }
+  void report_trails(Sequence latest);
+
   void mark(model::LiveTerms& live) const;
 
  private:
-  // A match's events, then its steps, first to last.
-  struct Listed {
-    const Match* match = nullptr;
-    std::span<const std::uint64_t> events;
-    std::span<const std::uint64_t> steps;
-  };
-
-  void list(const std::vector<Ref<Match>>& matches);
+  void number_all();
   void keep_longest();
+  [[nodiscard]] bool may_take(const Event& last, Sequence latest) const;
   void write(const Match& match, Occasion occasion, Sequence latest);
 
   const patterns::ComplexEvent& event_;
@@ -39,8 +42,9 @@ class Reporter {
   Columns columns_;
   std::optional<Suppressor> suppressor_;
   std::uint64_t reported_ = 0;
-  std::vector<Listed> listed_;
-  std::vector<std::uint64_t> numbers_;
+  MatchList list_;
+  MatchList::Numbers order_;
+  std::vector<const Node*> nodes_;
 };
 
 }  // namespace semcep::cep

@@ -10,36 +10,51 @@ Runs::Runs(const Machine& machine, Scope& scope, Pool<Run>& pool)
       pool_(pool),
       window_(machine.event.window),
       policy_(machine.event.policy) {
-  for (const Port& port : machine.ports) indexes_.emplace_back(port.key.is_ordered());
+  for (const Port& port : machine.ports) ports_.push_back({.index = RunIndex(port.key.is_ordered())});
 }
 
 std::size_t Runs::add(const Ref<Node>& head, model::SharedTable solutions, std::size_t state) {
-  Ref<Run>* alike =
-      machine_.states[state].merges ? &by_future_[hash_of_future(*head, solutions, state)] : nullptr;
-  if (alike != nullptr && *alike && has_future(**alike, *head, solutions, state)) {
-    Run& run = **alike;
-    head->best_start = std::max(head->start, run.head->best_start);
-    head->alternative = std::exchange(run.head, head);
-    return 1;
-  }
+  const State& at = machine_.states[state];
+  const model::Time closes =
+      window_.counts_events() ? model::kForever : model::shifted(head->start, window_.span());
+  for (const Edge& edge : at.edges)
+    ports_[edge.port].open_until = std::max(ports_[edge.port].open_until, closes);
 
+  const std::uint64_t future = at.merges ? hash_of_future(*head, solutions, state) : 0;
+  if (at.merges && merge(future, head, solutions, state)) return 1;
   const Ref<Run> run = pool_.take();
-  run->head = head;
+  run->set_head(head);
   run->solutions = std::move(solutions);
   run->state = state;
-  if (alike != nullptr) *alike = run;
+  if (at.merges) by_future_.insert(future, run);
   std::size_t entries = 1;
-  for (const Edge& edge : machine_.states[state].edges) {
+  for (const Edge& edge : at.edges) {
     const Port& port = machine_.ports[edge.port];
     const model::Time until =
         machine_.has_inner_windows ? latest_time_for(port.step, *head) : model::kForever;
     if (until < head->event->time) continue;
     port.key.of_path(*head, model::rows_of(run->solutions), keys_);
     for (const std::uint64_t hash : keys_.hashes)
-      indexes_[edge.port].insert(hash, {run, keys_.bound, until, edge.target});
+      ports_[edge.port].index.insert(hash, {run, keys_.bound, until, &edge});
     entries += keys_.hashes.size();
   }
   return entries;
+}
+
+// Makes `head` an alternative in the run with the same future, if there is one.
+bool Runs::merge(std::uint64_t future, const Ref<Node>& head, const model::SharedTable& solutions,
+                 std::size_t state) {
+  bool is_merged = false;
+  by_future_.visit(future, [&](const Ref<Run>& run) {
+    if (ended(*run, head->event->time, 0)) return true;
+    if (is_merged || !has_future(*run, *head, solutions, state)) return false;
+    head->best_start = std::max(head->start, run->best_start);
+    head->alternative = std::move(run->head);
+    run->set_head(head);
+    is_merged = true;
+    return false;
+  });
+  return is_merged;
 }
 
 std::uint64_t Runs::hash_of_future(const Node& head, const model::SharedTable& solutions, std::size_t state) {
@@ -56,8 +71,7 @@ bool Runs::has_future(const Run& run, const Node& head, const model::SharedTable
   const auto agrees = [&](const patterns::Reference* reference) {
     return scope_.read(*reference, *run.head) == scope_.read(*reference, head);
   };
-  return run.state == state && run.head->event->partition == head.event->partition &&
-         !ended(run, head.event->time, 0) &&
+  return run.state == state && run.partition == head.event->partition.get() &&
          (run.solutions == solutions || model::rows_of(run.solutions) == model::rows_of(solutions)) &&
          std::ranges::all_of(machine_.states[state].remembered, agrees);
 }
@@ -78,12 +92,11 @@ model::Time Runs::latest_time_for(std::size_t step, const Node& head) const {
 
 std::size_t Runs::sweep(model::Time now) {
   std::size_t remaining = 0;
-  for (RunIndex& index : indexes_) {
-    remaining += index.sweep([&](const Waiting& waiting) { return ended(waiting, now, 0); });
-  }
-  sweep_entries(by_future_, [&](const Ref<Run>& run) {
+  for (AtPort& port : ports_)
+    remaining += port.index.sweep([&](const Waiting& waiting) { return ended(waiting, now, 0); });
+  by_future_.sweep([&](const Ref<Run>& run) {
     if (ended(*run, now, 0)) return true;
-    remaining += trim_alternatives(*run->head, window_.earliest(now, *run->head->event->partition));
+    remaining += trim_alternatives(*run->head, window_.earliest(now, *run->partition));
     return false;
   });
   return remaining;

@@ -68,11 +68,22 @@ Formula Scope::compile(Expression expression, std::size_t step) {
   std::vector<Formula::Exists> exists;
   extract_exists(expression, step, exists);
   const bool is_plain = expression.op == Expression::Op::kVariable && exists.empty();
-  return {.code = sparql::CompiledExpression(expression, terms_),
-          .plain = is_plain ? expression.slot : sparql::kNoSlot,
-          .references = references_among(slots),
-          .variables = sparql::without(slots, parameters_),
-          .exists = std::move(exists)};
+  Formula formula{.code = sparql::CompiledExpression(expression, terms_),
+                  .plain = is_plain ? expression.slot : sparql::kNoSlot,
+                  .references = references_among(slots),
+                  .variables = sparql::without(slots, parameters_),
+                  .exists = std::move(exists)};
+  for (const Reference* reference : formula.references) {
+    const Reference::Origin& origin = reference->origins.front();
+    const bool is_attribute = reference->kind == Reference::Kind::kAttribute && origin.attribute;
+    if (reference->origins.size() == 1 && (is_attribute || reference->kind == Reference::Kind::kTime)) {
+      formula.plain_references.push_back(
+          {reference->slot, origin.step, is_attribute ? origin.attribute : std::nullopt});
+    } else {
+      formula.other_references.push_back(reference);
+    }
+  }
+  return formula;
 }
 
 void Scope::extract_exists(Expression& expression, std::size_t step, std::vector<Formula::Exists>& found) {
@@ -100,7 +111,10 @@ void Scope::load(const Formula& formula, const Node& repetition, const Node& pat
   for (const sparql::Slot slot : formula.variables) row_[slot] = {};
   for (const Formula::Exists& exists : formula.exists)
     exists.question.event = latest_of(&repetition, exists.question.step)->event.get();
-  for (const Reference* reference : formula.references) {
+  for (const PlainReference& reference : formula.plain_references)
+    row_[reference.slot] =
+        reference.of(latest_of(reference.step == repetition.step ? &repetition : &path, reference.step));
+  for (const Reference* reference : formula.other_references) {
     const bool is_own = &repetition != &path &&
                         std::ranges::count(reference->origins, repetition.step, &Reference::Origin::step) > 0;
     row_[reference->slot] = read(*reference, is_own ? repetition : path);

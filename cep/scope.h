@@ -27,6 +27,19 @@ struct Question {
   mutable std::map<sparql::Slots, sparql::Lookup> lookups;  // by their inputs
 };
 
+// What most references are: an attribute, or the time, of one step's latest event.
+struct PlainReference {
+  sparql::Slot slot = sparql::kNoSlot;
+  std::size_t step = 0;
+  std::optional<std::size_t> attribute;
+
+  // `node` is of the step, or null.
+  [[nodiscard]] model::Value of(const Node* node) const {
+    if (node == nullptr) return {};
+    return attribute ? node->attribute(*attribute) : model::Value::date_time(node->event->time);
+  }
+};
+
 struct Formula {
   struct Exists {
     sparql::Slot slot = sparql::kNoSlot;
@@ -35,9 +48,16 @@ struct Formula {
 
   sparql::CompiledExpression code;
   sparql::Slot plain = sparql::kNoSlot;  // where it is no more than this slot
-  References references;
+  References references;                 // all, which the next two divide
+  std::vector<PlainReference> plain_references;
+  References other_references;
   sparql::Slots variables;
   std::vector<Exists> exists;
+
+  // Null unless it is no more than that.
+  [[nodiscard]] const PlainReference* sole_reference() const {
+    return plain != sparql::kNoSlot && !plain_references.empty() ? &plain_references.front() : nullptr;
+  }
 };
 
 class Scope {

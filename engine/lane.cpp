@@ -21,13 +21,15 @@ Lane::Lane(const Context& context, Share share, cep::Output output)
         const std::vector<std::size_t>* columns = members.empty() ? nullptr : &members[at].attributes;
         std::vector<Cursor>& cursors = input_of(stream, steps[step], columns).cursors;
         const enrichment::Selection* selection = &context.enricher.selection(tests[step][at]);
-        if (are_offered) cursors.push_back({selection, step, columns});
+        if (are_offered)
+          cursors.push_back({.selection = selection, .step = step, .columns = columns, .is_offered = 1});
         if (std::ranges::count(cursors, selection, &Cursor::selection) == 0) cursors.push_back({selection});
       }
     }
   };
   add_cursors(context.statement.step_tests, true);
   if (detector_.counts_events()) add_cursors(context.statement.source_tests, false);
+  for (const Input& input : inputs_) offers_.resize(std::max(offers_.size(), input.cursors.size()));
 }
 
 Lane::Input& Lane::input_of(std::size_t stream, const patterns::Step& step,
@@ -57,21 +59,25 @@ void Lane::run(const Round& round, const Positions& positions) {
     input.events += static_cast<std::int64_t>(input.arrivals.batch->size());
     rewind(input);
   }
-  while (Input* input = earliest_input()) push_next(*input);
+  if (inputs_.size() == 1) {
+    for (Input& input = inputs_.front(); input.row != kEnd;) push_next(input);
+  } else {
+    while (Input* input = earliest_input()) push_next(*input);
+  }
   detector_.advance(round.clock);
 }
 
 void Lane::rewind(Input& input) const {
-  input.row = Input::kEnd;
+  input.row = kEnd;
   for (Cursor& cursor : input.cursors) {
     cursor.next = cursor.selection->data();
     cursor.end = cursor.next + cursor.selection->size();
     if (share_.of > 1) keep_share(input, cursor);
-    if (cursor.next != cursor.end) input.row = std::min(input.row, cursor.next->row);
+    cursor.move_to(cursor.next);
+    input.row = std::min(input.row, cursor.row);
   }
 }
 
-// Without a branch, since none could be predicted.
 void Lane::keep_share(const Input& input, Cursor& cursor) const {
   for (const Cursor* earlier = input.cursors.data(); earlier != &cursor; ++earlier) {
     if (earlier->selection != cursor.selection) continue;
@@ -95,7 +101,7 @@ void Lane::keep_share(const Input& input, Cursor& cursor) const {
 Lane::Input* Lane::earliest_input() {
   Input* earliest = nullptr;
   for (Input& input : inputs_) {
-    if (input.row == Input::kEnd) continue;
+    if (input.row == kEnd) continue;
     if (earliest == nullptr || position_of(input, input.row) < position_of(*earliest, earliest->row))
       earliest = &input;
   }
@@ -108,17 +114,18 @@ Position Lane::position_of(const Input& input, std::uint32_t row) const {
   return Position::of_input(input.arrivals.batch->times[row], input.arrivals.stream, row);
 }
 
+// Without a branch, since none could be predicted.
 void Lane::push_next(Input& input) {
-  offers_.clear();
-  std::uint32_t following = Input::kEnd;
+  cep::Offer* end = offers_.data();
+  std::uint32_t following = kEnd;
   for (Cursor& cursor : input.cursors) {
-    if (cursor.next != cursor.end && cursor.next->row == input.row) {
-      if (cursor.step) offers_.push_back({*cursor.step, cursor.next->solutions, cursor.columns});
-      ++cursor.next;
-    }
-    if (cursor.next != cursor.end) following = std::min(following, cursor.next->row);
+    const int is_here = cursor.row == input.row ? 1 : 0;
+    *end = {cursor.step, cursor.next->solutions, cursor.columns};
+    end += is_here & cursor.is_offered;
+    cursor.move_to(cursor.next + is_here);
+    following = std::min(following, cursor.row);
   }
-  detector_.push(input.arrivals, std::exchange(input.row, following), offers_);
+  detector_.push(input.arrivals, std::exchange(input.row, following), {offers_.data(), end});
 }
 
 std::uint64_t Lane::cause_of(const cep::Moment& moment) const {

@@ -41,16 +41,25 @@ class alignas(64) Lane {
   [[nodiscard]] const cep::Detector& detector() const { return detector_; }
 
  private:
+  static constexpr std::uint32_t kEnd = ~std::uint32_t{0};
+  static constexpr enrichment::Selected kPastTheEnd{kEnd};
+
   struct Cursor {
     const enrichment::Selection* selection = nullptr;
-    std::optional<std::size_t> step;  // none: these events only count
+    std::size_t step = 0;
     const std::vector<std::size_t>* columns = nullptr;
+    int is_offered = 0;  // else these events only count
+    std::uint32_t row = kEnd;
     const enrichment::Selected* next = nullptr;
     const enrichment::Selected* end = nullptr;
     enrichment::Selection own;  // room for this lane's share
+
+    void move_to(const enrichment::Selected* place) {
+      next = place == end ? &kPastTheEnd : place;
+      row = next->row;
+    }
   };
   struct Input {
-    static constexpr std::uint32_t kEnd = ~std::uint32_t{0};
     cep::Arrivals arrivals;
     std::vector<Cursor> cursors;
     std::uint32_t row = kEnd;  // the next

@@ -6,6 +6,7 @@ namespace semcep::enrichment {
 namespace {
 
 constexpr std::size_t kKeysWatchedInBatch = 256;
+constexpr std::size_t kFewBlocks = 4;
 
 }  // namespace
 
@@ -30,16 +31,42 @@ void GroupEnricher::enrich(Columns columns, std::size_t rows,
   if (!missing_.empty()) keep_wanted(missing_);
   if (!missing_.empty()) learn_missing(columns, rows);
 
-  for (const Found& found : found_) {
-    for (const HeldBlock& held : found.blocks) {
-      const Route& route = routes_[held.block];
-      const Selected event{found.row, held.solutions ? &held.solutions : nullptr};
-      route.tests.for_each_candidate(columns, found.row,
-                                     [&](std::size_t test) { selections[test].push_back(event); });
-      history_.detected_events += route.users;
-    }
+  if (routes_.size() <= kFewBlocks) {
+    for (std::uint32_t block = 0; block < routes_.size(); ++block) pick_events_of(block);
+  } else {
+    deal_events();
+  }
+  for (Route& route : routes_) {
+    if (route.count == 0) continue;
+    route.tests.distribute(columns, std::span(route.events).first(route.count), selections);
+    history_.detected_events += route.users * std::exchange(route.count, 0);
   }
   history_.events += rows;
+}
+
+// For each block in turn. It has no branch, since none could be predicted.
+void GroupEnricher::pick_events_of(std::uint32_t block) {
+  Route& route = routes_[block];
+  if (route.events.size() < found_count_) route.events.resize(found_count_);
+  const bool has_outputs = !group_.blocks[block].lookup.outputs.empty();
+  Selected* end = route.events.data();
+  for (Found& found : std::span(found_).first(found_count_)) {
+    const bool holds = found.next->block == block;
+    *end = {found.row, has_outputs ? &found.next->solutions : nullptr};
+    end += holds ? 1 : 0;
+    found.next += static_cast<int>(holds) & static_cast<int>(found.next + 1 != found.end);
+  }
+  route.count = end - route.events.data();
+}
+
+void GroupEnricher::deal_events() {
+  for (const Found& found : std::span(found_).first(found_count_)) {
+    for (const HeldBlock& held : std::span(found.next, found.end)) {
+      Route& route = routes_[held.block];
+      if (route.count == route.events.size()) route.events.resize(2 * route.count + 16);
+      route.events[route.count++] = {found.row, held.solutions ? &held.solutions : nullptr};
+    }
+  }
 }
 
 std::span<const model::Value> GroupEnricher::key_at(Columns columns, std::size_t row) {
@@ -48,14 +75,13 @@ std::span<const model::Value> GroupEnricher::key_at(Columns columns, std::size_t
 }
 
 void GroupEnricher::look_up(Columns columns, std::size_t rows) {
-  found_.clear();
+  if (found_.size() < rows) found_.resize(rows);
+  Found* end = found_.data();
   missing_.clear();
-  const auto sort_out = [this](std::uint32_t row, const Verdict* verdict) {
-    if (verdict == nullptr) {
-      missing_.push_back({row});
-    } else if (!verdict->empty()) {
-      found_.push_back({row, *verdict});
-    }
+  const auto sort_out = [&](std::uint32_t row, const Verdict* verdict) {
+    if (verdict == nullptr) return missing_.push_back({row});
+    *end = Found::of(row, *verdict);
+    end += verdict->empty() ? 0 : 1;
   };
   if (key_.size() == 1) {
     const std::span<const model::Value> keys = columns[group_.key.front()];
@@ -63,6 +89,7 @@ void GroupEnricher::look_up(Columns columns, std::size_t rows) {
   } else {
     for (std::uint32_t row = 0; row < rows; ++row) sort_out(row, cache_.find(key_at(columns, row)));
   }
+  found_count_ = end - found_.data();
 }
 
 void GroupEnricher::learn_missing(Columns columns, std::size_t rows) {
@@ -84,11 +111,13 @@ void GroupEnricher::learn_missing(Columns columns, std::size_t rows) {
   std::vector<Verdict> verdicts = run_plan(group_, keys, questions_, record, options_.knowledge_is_fixed);
 
   // Moving a verdict into the cache leaves its blocks where they are.
-  const auto already_found = static_cast<std::ptrdiff_t>(found_.size());
+  const auto already_found = static_cast<std::ptrdiff_t>(found_count_);
   for (std::size_t at = 0; at < missing_.size(); ++at) {
-    if (!verdicts[numbers[at]].empty()) found_.push_back({missing_[at].row, verdicts[numbers[at]]});
+    if (!verdicts[numbers[at]].empty())
+      found_[found_count_++] = Found::of(missing_[at].row, verdicts[numbers[at]]);
   }
-  std::ranges::inplace_merge(found_, found_.begin() + already_found, {}, &Found::row);
+  std::ranges::inplace_merge(found_.data(), found_.data() + already_found, found_.data() + found_count_, {},
+                             &Found::row);
   for (std::size_t key = 0; key < keys.size(); ++key) cache_.add(keys[key], std::move(verdicts[key]));
 }
 

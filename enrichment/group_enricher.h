@@ -29,17 +29,26 @@ class GroupEnricher {
  private:
   struct Found {
     std::uint32_t row = 0;
-    std::span<const HeldBlock> blocks;
+    const HeldBlock* next = nullptr;
+    const HeldBlock* end = nullptr;
+
+    static Found of(std::uint32_t row, const Verdict& verdict) {
+      return {row, verdict.data(), verdict.data() + verdict.size()};
+    }
   };
 
   struct Route {
     TestIndex tests;
     std::size_t users = 0;
+    Selection events;  // for which the block holds: the first `count`
+    std::size_t count = 0;
   };
 
   std::span<const model::Value> key_at(Columns columns, std::size_t row);
   void look_up(Columns columns, std::size_t rows);
   void learn_missing(Columns columns, std::size_t rows);
+  void pick_events_of(std::uint32_t block);
+  void deal_events();
 
   const planner::Group& group_;
   const Options& options_;
@@ -49,7 +58,8 @@ class GroupEnricher {
   Adviser adviser_;
   std::vector<Route> routes_;  // by block
 
-  std::vector<Found> found_;
+  std::vector<Found> found_;  // the first `found_count_`
+  std::size_t found_count_ = 0;
   Selection missing_;
   KeyIndex new_keys_;
   std::vector<model::Value> key_;

@@ -9,7 +9,7 @@
 
 namespace semcep::enrichment {
 
-// The blocks of a group that hold for one key.
+// The blocks of a group that hold for one key, in their order.
 struct HeldBlock {
   std::uint32_t block = 0;
   model::SharedTable solutions;  // null where the block has no outputs
