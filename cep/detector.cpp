@@ -15,6 +15,8 @@ using model::Table;
 
 // Sweeping costs as much as there is state, so it waits until that much has been added.
 constexpr std::size_t kLeastToSweep = 48;
+// Less will do when all has ended. That keeps a statement that is seldom used within a few cache lines.
+constexpr std::size_t kLeastToClear = 3;
 
 // What pooled objects bring about in vectors and indexes.
 constexpr std::size_t kBytesOfAttributes = 8 * sizeof(model::Value);
@@ -57,7 +59,7 @@ class Detector::Implementation {
   void push(const Arrivals& arrivals, std::size_t row, std::span<const Offer> offers) {
     const model::Time time = arrivals.batch->times[row];
     advance(time);
-    if (entries_ + partitions_.size() > sweep_at_) sweep();
+    if (entries_ + partitions_.size() > (time > all_end_by_ ? kLeastToClear : sweep_at_)) sweep();
 
     const bool may_be_held = !arrivals.key.empty() && std::ranges::any_of(offers, [&](const Offer& offer) {
       return steps_[offer.step].needs_no_run;
@@ -69,6 +71,7 @@ class Detector::Implementation {
     const AtHand at_hand{arrivals, row, time, *partition};
     for (const Offer& offer : offers) take(at_hand, offer);
     if (!event_) return;
+    if (!window_.counts_events()) all_end_by_ = model::shifted(time, window_.span());
 
     // Only now, so that no run meets the event that it ends with.
     for (Extension& extension : extensions_) settle(extension);
@@ -131,8 +134,8 @@ class Detector::Implementation {
     event.partition = Ref<Partition>(&at_hand.partition);
     const std::vector<std::vector<model::Value>>& columns = at_hand.arrivals.batch->columns;
     event.attributes.resize(columns.size());
-    model::Value* attribute = event.attributes.data();
-    for (const std::vector<model::Value>& column : columns) *attribute++ = column[at_hand.row];
+    for (const std::size_t column : at_hand.arrivals.read)
+      event.attributes[column] = columns[column][at_hand.row];
   }
 
   Ref<Node> node_for(const AtHand& at_hand, const Offer& offer) {
@@ -231,6 +234,7 @@ class Detector::Implementation {
   void sweep() {
     entries_ = runs_.sweep(now_) + finisher_.sweep(now_);
     partitions_.sweep();
+    all_end_by_ = model::kForever;
     sweep_at_ = 2 * (entries_ + partitions_.size()) + kLeastToSweep;
   }
 
@@ -253,6 +257,7 @@ class Detector::Implementation {
   Run no_run_;  // what every event may extend
 
   model::Time now_ = model::kDawn;
+  model::Time all_end_by_ = model::kForever;  // the runs and negated events, if any came since the last sweep
   Sequence latest_ = 0;
   std::size_t entries_ = 0;
   std::size_t sweep_at_ = kLeastToSweep;

@@ -26,7 +26,8 @@ struct Arrivals {
   const model::EventBatch* batch = nullptr;
   std::size_t stream = 0;
   std::int64_t first_number = 0;
-  std::vector<std::size_t> key;  // the PARTITION BY attributes
+  std::vector<std::size_t> key;   // the PARTITION BY attributes
+  std::vector<std::size_t> read;  // the attributes that detection may read
 };
 
 // When a match is reported. Of the matches of one deadline, those with an earlier first event come first.

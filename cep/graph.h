@@ -41,7 +41,7 @@ struct Event : Pooled<Event> {
   std::int64_t ordinal = 0;  // in its partition
   std::int64_t place = 0;    // in the unit of the outer window: its time or its ordinal
   Ref<Partition> partition;
-  std::vector<model::Value> attributes;
+  std::vector<model::Value> attributes;  // only those that are read mean anything
 
   void clear() { partition.reset(); }
 };

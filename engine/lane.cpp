@@ -3,6 +3,23 @@
 #include <algorithm>
 
 namespace semcep::engine {
+namespace {
+
+bool reads(const patterns::ComplexEvent& event, std::size_t step, std::size_t attribute) {
+  const auto is_origin = [&](const patterns::Reference::Origin& origin) {
+    return origin.step == step && origin.attribute == attribute;
+  };
+  const auto shows = [&](const patterns::Column::Object& object) { return object.step == step; };
+  return std::ranges::any_of(event.references,
+                             [&](const patterns::Reference& reference) {
+                               return std::ranges::any_of(reference.origins, is_origin);
+                             }) ||
+         std::ranges::any_of(event.columns, [&](const patterns::Column& column) {
+           return std::ranges::any_of(column.objects, shows);
+         });
+}
+
+}  // namespace
 
 Lane::Lane(const Context& context, Share share, cep::Output output)
     : share_(share),
@@ -11,7 +28,8 @@ Lane::Lane(const Context& context, Share share, cep::Output output)
                 context.terms, context.budget,
                 std::bind_front(&enrichment::Enricher::answer, &context.enricher), std::move(output)) {
   const std::vector<patterns::Stream>& streams = context.program.streams;
-  const std::vector<patterns::Step>& steps = context.program.complex_events[context.statement.event].steps;
+  const patterns::ComplexEvent& event = context.program.complex_events[context.statement.event];
+  const std::vector<patterns::Step>& steps = event.steps;
   const auto add_cursors = [&](const std::vector<std::vector<std::size_t>>& tests, bool are_offered) {
     for (std::size_t step = 0; step < steps.size(); ++step) {
       const std::vector<patterns::Stream::Member>& members = streams[steps[step].source.stream].members;
@@ -19,7 +37,13 @@ Lane::Lane(const Context& context, Share share, cep::Output output)
         const std::size_t stream = context.demand.tests[tests[step][at]].stream;
         reads_complex_events_ |= streams[stream].producer.has_value();
         const std::vector<std::size_t>* columns = members.empty() ? nullptr : &members[at].attributes;
-        std::vector<Cursor>& cursors = input_of(stream, steps[step], columns).cursors;
+        Input& input = input_of(stream, steps[step], columns);
+        std::vector<Cursor>& cursors = input.cursors;
+        for (std::size_t column = 0; column < streams[stream].schema.attributes.size(); ++column) {
+          const bool is_read = columns != nullptr || detector_.asks_knowledge() || reads(event, step, column);
+          if (is_read && std::ranges::count(input.arrivals.read, column) == 0)
+            input.arrivals.read.push_back(column);
+        }
         const enrichment::Selection* selection = &context.enricher.selection(tests[step][at]);
         if (are_offered)
           cursors.push_back({.selection = selection, .step = step, .columns = columns, .is_offered = 1});

@@ -21,7 +21,7 @@ GroupEnricher::GroupEnricher(const planner::Group& group, const std::vector<plan
       new_keys_(group.key.size()),
       key_(group.key.size()) {
   for (const planner::Block& block : group.blocks)
-    routes_.push_back({{tests, block.tests}, block.users.size()});
+    routes_.push_back({tests_.emplace_back(tests, block.tests).gate()});
 }
 
 void GroupEnricher::enrich(Columns columns, std::size_t rows,
@@ -34,12 +34,14 @@ void GroupEnricher::enrich(Columns columns, std::size_t rows,
   if (routes_.size() <= kFewBlocks) {
     for (std::uint32_t block = 0; block < routes_.size(); ++block) pick_events_of(block);
   } else {
-    deal_events();
+    deal_events(columns);
   }
-  for (Route& route : routes_) {
-    if (route.count == 0) continue;
-    route.tests.distribute(columns, std::span(route.events).first(route.count), selections);
-    history_.detected_events += route.users * std::exchange(route.count, 0);
+  for (std::size_t block = 0; block < routes_.size(); ++block) {
+    Route& route = routes_[block];
+    if (route.holding == 0) continue;
+    tests_[block].distribute(columns, std::span(route.events).first(std::exchange(route.count, 0)),
+                             selections);
+    history_.detected_events += group_.blocks[block].users.size() * std::exchange(route.holding, 0);
   }
   history_.events += rows;
 }
@@ -56,13 +58,15 @@ void GroupEnricher::pick_events_of(std::uint32_t block) {
     end += holds ? 1 : 0;
     found.next += static_cast<int>(holds) & static_cast<int>(found.next + 1 != found.end);
   }
-  route.count = end - route.events.data();
+  route.holding = route.count = end - route.events.data();
 }
 
-void GroupEnricher::deal_events() {
+void GroupEnricher::deal_events(Columns columns) {
   for (const Found& found : std::span(found_).first(found_count_)) {
     for (const HeldBlock& held : std::span(found.next, found.end)) {
       Route& route = routes_[held.block];
+      ++route.holding;
+      if (!route.gate.admits(columns, found.row)) continue;
       if (route.count == route.events.size()) route.events.resize(2 * route.count + 16);
       route.events[route.count++] = {found.row, held.solutions ? &held.solutions : nullptr};
     }
@@ -76,20 +80,21 @@ std::span<const model::Value> GroupEnricher::key_at(Columns columns, std::size_t
 
 void GroupEnricher::look_up(Columns columns, std::size_t rows) {
   if (found_.size() < rows) found_.resize(rows);
-  Found* end = found_.data();
+  found_count_ = 0;
   missing_.clear();
-  const auto sort_out = [&](std::uint32_t row, const Verdict* verdict) {
-    if (verdict == nullptr) return missing_.push_back({row});
-    *end = Found::of(row, *verdict);
-    end += verdict->empty() ? 0 : 1;
-  };
   if (key_.size() == 1) {
-    const std::span<const model::Value> keys = columns[group_.key.front()];
-    for (std::uint32_t row = 0; row < rows; ++row) sort_out(row, cache_.find(keys[row]));
-  } else {
-    for (std::uint32_t row = 0; row < rows; ++row) sort_out(row, cache_.find(key_at(columns, row)));
+    for (const KeyCache::Hit& hit :
+         cache_.find_each(columns[group_.key.front()].first(rows), hits_, missing_))
+      found_[found_count_++] = Found::of(hit.row, cache_.verdict_of(hit));
+    return;
   }
-  found_count_ = end - found_.data();
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    if (const Verdict* verdict = cache_.find(key_at(columns, row)); verdict == nullptr) {
+      missing_.push_back({row});
+    } else if (!verdict->empty()) {
+      found_[found_count_++] = Found::of(row, *verdict);
+    }
+  }
 }
 
 void GroupEnricher::learn_missing(Columns columns, std::size_t rows) {

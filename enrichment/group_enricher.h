@@ -37,18 +37,19 @@ class GroupEnricher {
     }
   };
 
+  // The events of a batch for which one block holds.
   struct Route {
-    TestIndex tests;
-    std::size_t users = 0;
-    Selection events;  // for which the block holds: the first `count`
-    std::size_t count = 0;
+    Gate gate;
+    std::size_t holding = 0;
+    std::size_t count = 0;  // of those that the gate let through, and that are in `events`
+    Selection events;
   };
 
   std::span<const model::Value> key_at(Columns columns, std::size_t row);
   void look_up(Columns columns, std::size_t rows);
   void learn_missing(Columns columns, std::size_t rows);
   void pick_events_of(std::uint32_t block);
-  void deal_events();
+  void deal_events(Columns columns);
 
   const planner::Group& group_;
   const Options& options_;
@@ -56,10 +57,12 @@ class GroupEnricher {
   KeyCache cache_;
   Questions questions_;
   Adviser adviser_;
-  std::vector<Route> routes_;  // by block
+  std::vector<Route> routes_;  // by block, as are the tests
+  std::vector<TestIndex> tests_;
 
   std::vector<Found> found_;  // the first `found_count_`
   std::size_t found_count_ = 0;
+  std::vector<KeyCache::Hit> hits_;
   Selection missing_;
   KeyIndex new_keys_;
   std::vector<model::Value> key_;

@@ -22,9 +22,32 @@ Value with_id(std::size_t id) {
 
 }  // namespace
 
-const Verdict* KeyCache::find_hashed(std::span<const Value> key) {
+KeyCache::Entry KeyCache::use(std::span<const Value> key) {
+  if (key.size() == 1 && key.front().is_interned())
+    return key.front().id() < by_id_.size() ? use(by_id_[key.front().id()]) : kUnknown;
   const std::optional<std::uint32_t> number = index_.find(key);
-  return number ? use(by_index_[*number]) : nullptr;
+  return number ? use(by_index_[*number]) : kUnknown;
+}
+
+const Verdict* KeyCache::find(std::span<const Value> key) {
+  const Entry entry = use(key);
+  return entry == kUnknown ? nullptr : &verdicts_[entry];
+}
+
+std::span<const KeyCache::Hit> KeyCache::find_each(std::span<const Value> keys, std::vector<Hit>& room,
+                                                   Selection& missing) {
+  if (room.size() < keys.size()) room.resize(keys.size());
+  const std::span<Entry> by_id = by_id_;
+  Hit* end = room.data();
+  for (std::uint32_t row = 0; row < keys.size(); ++row) {
+    const Value& key = keys[row];
+    const Entry entry = key.is_interned() && key.id() < by_id.size() ? use(by_id[key.id()]) : use({&key, 1});
+    if (entry == kUnknown) [[unlikely]]
+      missing.push_back({row});
+    *end = {row, entry};
+    end += entry >= kFirstVerdict ? 1 : 0;
+  }
+  return {room.data(), end};
 }
 
 void KeyCache::add(std::span<const Value> key, Verdict verdict) {

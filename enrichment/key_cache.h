@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "enrichment/key_index.h"
+#include "enrichment/selection.h"
 #include "model/term_table.h"
 
 namespace semcep::enrichment {
@@ -23,13 +24,17 @@ class KeyCache {
   explicit KeyCache(std::size_t key_width) : index_(key_width), verdicts_(kFirstVerdict) {}
 
   // Null if it is not known.
-  const Verdict* find(model::Value key) {
-    if (!key.is_interned()) return find_hashed({&key, 1});
-    return key.id() < by_id_.size() ? use(by_id_[key.id()]) : nullptr;
-  }
-  const Verdict* find(std::span<const model::Value> key) {
-    return key.size() == 1 ? find(key.front()) : find_hashed(key);
-  }
+  const Verdict* find(std::span<const model::Value> key);
+
+  // A row whose key has a verdict that is not empty.
+  struct Hit {
+    std::uint32_t row = 0;
+    std::uint32_t verdict = 0;
+  };
+  // For a column of keys that are one value each. The hits lie in `room`; unknown keys go to `missing`.
+  std::span<const Hit> find_each(std::span<const model::Value> keys, std::vector<Hit>& room,
+                                 Selection& missing);
+  [[nodiscard]] const Verdict& verdict_of(const Hit& hit) const { return verdicts_[hit.verdict]; }
 
   void add(std::span<const model::Value> key, Verdict verdict);
 
@@ -47,12 +52,12 @@ class KeyCache {
   static constexpr Entry kFirstVerdict = 2;
   static constexpr Entry kUsed = 1U << 31;
 
-  const Verdict* use(Entry& entry) {
-    if (entry == kUnknown) return nullptr;
-    entry |= kUsed;
-    return &verdicts_[entry & ~kUsed];
+  // Returns it without the flag.
+  static Entry use(Entry& entry) {
+    if (entry != kUnknown && entry < kUsed) entry |= kUsed;
+    return entry & ~kUsed;
   }
-  const Verdict* find_hashed(std::span<const model::Value> key);
+  Entry use(std::span<const model::Value> key);
   void store(Entry& entry, Verdict verdict);
 
   std::vector<Entry> by_id_;

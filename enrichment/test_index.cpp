@@ -53,6 +53,12 @@ struct TestIndex::Comparison {
   };
   Place place;
   std::vector<Value> constants;
+
+  // For a `<` or `>`.
+  [[nodiscard]] double least() const {
+    const double bound = place.sign * constants.front().to_double();
+    return bound - std::abs(bound) * kRoundingSlack;
+  }
 };
 
 std::vector<TestIndex::Comparison> TestIndex::comparisons_in(const planner::Test& test) {
@@ -104,6 +110,21 @@ TestIndex::TestIndex(const std::vector<planner::Test>& tests, std::span<const st
     }
   }
   for (Thresholds& index : thresholds_) std::ranges::sort(index.rising);
+  if (!comparisons.empty()) gate_ = gate_of(comparisons);
+}
+
+Gate TestIndex::gate_of(const std::vector<std::vector<Comparison>>& by_test) {
+  for (const Comparison& first : by_test.front()) {
+    if (first.place.sign == 0) continue;
+    Gate gate{first.place.column, static_cast<double>(first.place.sign), first.least()};
+    const bool is_common = std::ranges::all_of(by_test, [&](const std::vector<Comparison>& own) {
+      const auto found = std::ranges::find(own, first.place, &Comparison::place);
+      if (found != own.end()) gate.least = std::min(gate.least, found->least());
+      return found != own.end();
+    });
+    if (is_common) return gate;
+  }
+  return {};
 }
 
 void TestIndex::add(std::size_t test, const Comparison& comparison) {
@@ -121,8 +142,7 @@ void TestIndex::add(std::size_t test, const Comparison& comparison) {
   auto index = std::ranges::find_if(
       thresholds_, [&](const Thresholds& each) { return each.column == place.column && each.sign == sign; });
   if (index == thresholds_.end()) index = thresholds_.insert(index, {place.column, sign});
-  const double bound = sign * comparison.constants.front().to_double();
-  index->rising.emplace_back(bound - std::abs(bound) * kRoundingSlack, test);
+  index->rising.emplace_back(comparison.least(), test);
 }
 
 void TestIndex::distribute(Columns columns, std::span<const Selected> events,

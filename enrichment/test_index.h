@@ -14,6 +14,20 @@
 
 namespace semcep::enrichment {
 
+// A bound that some tests all ask of one column. By default it admits every event.
+struct Gate {
+  std::size_t column = 0;
+  double sign = 0;
+  double least = 0;
+
+  // False only where `sign` times the value is surely below `least`.
+  [[nodiscard]] bool admits(Columns columns, std::uint32_t row) const {
+    if (sign == 0) return true;
+    const model::Value value = columns[column][row];
+    return !value.is_number() || !(sign * value.to_double() < least);
+  }
+};
+
 class TestIndex {
  public:
   TestIndex() = default;
@@ -25,6 +39,9 @@ class TestIndex {
     for (const std::size_t test : unindexed_) visit(test);
     for_each_indexed(columns, row, visit);
   }
+
+  // It is far quicker to try than the index, and smaller.
+  [[nodiscard]] const Gate& gate() const { return gate_; }
 
   // Adds each event to the selections of its candidates.
   void distribute(Columns columns, std::span<const Selected> events,
@@ -76,8 +93,10 @@ class TestIndex {
 
   struct Comparison;
   static std::vector<Comparison> comparisons_in(const planner::Test& test);
+  static Gate gate_of(const std::vector<std::vector<Comparison>>& by_test);
   void add(std::size_t test, const Comparison& comparison);
 
+  Gate gate_;
   Tests unindexed_;
   std::vector<Equalities> equalities_;
   std::vector<Thresholds> thresholds_;

@@ -49,8 +49,9 @@ TEST_CASE("the index of tests loses no event that passes, and spares many that d
   const std::vector<std::span<const Value>> columns(cells.begin(), cells.end());
 
   std::size_t spared = 0;
-  for (int round = 0; round < 60; ++round) {
-    std::vector<planner::Test> tests(1 + random() % 40);
+  std::size_t gated = 0;
+  for (int round = 0; round < 300; ++round) {
+    std::vector<planner::Test> tests(1 + random() % (round % 4 == 0 ? 40 : 3));
     for (planner::Test& test : tests) {
       for (std::size_t left = random() % 3; left > 0; --left)
         test.column_filters.push_back(random_filter(random, values));
@@ -58,7 +59,11 @@ TEST_CASE("the index of tests loses no event that passes, and spares many that d
     std::vector<std::size_t> members(tests.size());
     std::iota(members.begin(), members.end(), 0);
     std::vector<Selection> selections(tests.size());
-    TestIndex(tests, members).distribute(columns, events, selections);
+    const TestIndex index(tests, members);
+    Selection admitted = events;
+    gated +=
+        std::erase_if(admitted, [&](Selected event) { return !index.gate().admits(columns, event.row); });
+    index.distribute(columns, admitted, selections);
 
     for (std::size_t test = 0; test < tests.size(); ++test) {
       TestFilters filters(tests[test], terms);
@@ -72,6 +77,7 @@ TEST_CASE("the index of tests loses no event that passes, and spares many that d
     }
   }
   CHECK(spared > 10'000);
+  CHECK(gated > 100);
 }
 
 }  // namespace
