@@ -23,55 +23,60 @@ bool reads(const patterns::ComplexEvent& event, std::size_t step, std::size_t at
 
 Lane::Lane(const Context& context, Share share, cep::Output output)
     : share_(share),
-      terms_(context.terms),
       detector_(context.program.complex_events[context.statement.event], context.statement.conditions,
                 context.terms, context.budget,
-                std::bind_front(&enrichment::Enricher::answer, &context.enricher), std::move(output)) {
-  const std::vector<patterns::Stream>& streams = context.program.streams;
+                std::bind_front(&enrichment::Enricher::answer, &context.enricher), std::move(output)),
+      terms_(context.terms) {
+  add_cursors(context, context.statement.step_tests, true);
+  if (detector_.counts_events()) add_cursors(context, context.statement.source_tests, false);
+  std::ranges::stable_sort(cursors_, {}, &Cursor::stream);
+  for (auto begin = cursors_.begin(); begin != cursors_.end();) {
+    const auto end = std::ranges::upper_bound(cursors_, begin->stream, {}, &Cursor::stream);
+    add_input(context, {std::exchange(begin, end), end});
+  }
+  offers_.resize(cursors_.size());
   const patterns::ComplexEvent& event = context.program.complex_events[context.statement.event];
-  const std::vector<patterns::Step>& steps = event.steps;
-  const auto add_cursors = [&](const std::vector<std::vector<std::size_t>>& tests, bool are_offered) {
-    for (std::size_t step = 0; step < steps.size(); ++step) {
-      const std::vector<patterns::Stream::Member>& members = streams[steps[step].source.stream].members;
-      for (std::size_t at = 0; at < tests[step].size(); ++at) {
-        const std::size_t stream = context.demand.tests[tests[step][at]].stream;
-        reads_complex_events_ |= streams[stream].producer.has_value();
-        const std::vector<std::size_t>* columns = members.empty() ? nullptr : &members[at].attributes;
-        Input& input = input_of(stream, steps[step], columns);
-        std::vector<Cursor>& cursors = input.cursors;
-        for (std::size_t column = 0; column < streams[stream].schema.attributes.size(); ++column) {
-          const bool is_read = columns != nullptr || detector_.asks_knowledge() || reads(event, step, column);
-          if (is_read && std::ranges::count(input.arrivals.read, column) == 0)
-            input.arrivals.read.push_back(column);
-        }
-        const enrichment::Selection* selection = &context.enricher.selection(tests[step][at]);
-        if (are_offered)
-          cursors.push_back({.selection = selection, .step = step, .columns = columns, .is_offered = 1});
-        if (std::ranges::count(cursors, selection, &Cursor::selection) == 0) cursors.push_back({selection});
-      }
-    }
-  };
-  add_cursors(context.statement.step_tests, true);
-  if (detector_.counts_events()) add_cursors(context.statement.source_tests, false);
-  for (const Input& input : inputs_) offers_.resize(std::max(offers_.size(), input.cursors.size()));
+  if (event.window && !detector_.counts_events()) sieve_ = Sieve(event, cursors_);
 }
 
-Lane::Input& Lane::input_of(std::size_t stream, const patterns::Step& step,
-                            const std::vector<std::size_t>* columns) {
-  const auto known =
-      std::ranges::find(inputs_, stream, [](const Input& input) { return input.arrivals.stream; });
-  if (known != inputs_.end()) return *known;
-  Input& input = inputs_.emplace_back(Input{{.stream = stream}});
-  for (const std::size_t attribute : step.partition)
-    input.arrivals.key.push_back(columns == nullptr ? attribute : (*columns)[attribute]);
-  return input;
+void Lane::add_cursors(const Context& context, const std::vector<std::vector<std::size_t>>& tests,
+                       bool are_offered) {
+  const std::vector<patterns::Step>& steps = context.program.complex_events[context.statement.event].steps;
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    const std::vector<patterns::Stream::Member>& members =
+        context.program.streams[steps[step].source.stream].members;
+    for (std::size_t at = 0; at < tests[step].size(); ++at) {
+      const enrichment::Selection* selection = &context.enricher.selection(tests[step][at]);
+      if (!are_offered && std::ranges::count(cursors_, selection, &Cursor::selection) > 0) continue;
+      cursors_.push_back({.selection = selection,
+                          .stream = context.demand.tests[tests[step][at]].stream,
+                          .step = step,
+                          .columns = members.empty() ? nullptr : &members[at].attributes,
+                          .is_offered = are_offered ? 1 : 0});
+    }
+  }
+}
+
+void Lane::add_input(const Context& context, std::span<Cursor> cursors) {
+  const patterns::ComplexEvent& event = context.program.complex_events[context.statement.event];
+  const Cursor& first = cursors.front();
+  const patterns::Stream& stream = context.program.streams[first.stream];
+  reads_complex_events_ |= stream.producer.has_value();
+  cep::Arrivals arrivals{.stream = first.stream};
+  for (const std::size_t attribute : event.steps[first.step].partition)
+    arrivals.key.push_back(first.columns == nullptr ? attribute : (*first.columns)[attribute]);
+  for (std::size_t column = 0; column < stream.schema.attributes.size(); ++column) {
+    const auto may_read = [&](const Cursor& cursor) {
+      return cursor.columns != nullptr || reads(event, cursor.step, column);
+    };
+    if (detector_.asks_knowledge() || std::ranges::any_of(cursors, may_read)) arrivals.read.push_back(column);
+  }
+  inputs_.push_back({std::move(arrivals), cursors});
 }
 
 std::size_t Lane::selected_events() const {
   std::size_t count = 0;
-  for (const Input& input : inputs_) {
-    for (const Cursor& cursor : input.cursors) count += cursor.selection->size();
-  }
+  for (const Cursor& cursor : cursors_) count += cursor.selection->size();
   return count;
 }
 
@@ -81,51 +86,52 @@ void Lane::run(const Round& round, const Positions& positions) {
     input.arrivals.batch = &round.batches[input.arrivals.stream];
     input.arrivals.first_number = input.events;
     input.events += static_cast<std::int64_t>(input.arrivals.batch->size());
-    rewind(input);
   }
+  for (Cursor& cursor : cursors_) cursor.set_events(*cursor.selection);
+  if (share_.of > 1) keep_share();
+  sieve_.narrow(round, cursors_);
+  for (Input& input : inputs_) {
+    for (Cursor& cursor : input.cursors) {
+      cursor.move_to(cursor.next);
+      input.row = std::min(input.row, cursor.row);
+    }
+  }
+
   if (inputs_.size() == 1) {
-    for (Input& input = inputs_.front(); input.row != kEnd;) push_next(input);
+    for (Input& input = inputs_.front(); input.row != Cursor::kEnd;) push_next(input);
   } else {
     while (Input* input = earliest_input()) push_next(*input);
   }
   detector_.advance(round.clock);
 }
 
-void Lane::rewind(Input& input) const {
-  input.row = kEnd;
-  for (Cursor& cursor : input.cursors) {
-    cursor.next = cursor.selection->data();
-    cursor.end = cursor.next + cursor.selection->size();
-    if (share_.of > 1) keep_share(input, cursor);
-    cursor.move_to(cursor.next);
-    input.row = std::min(input.row, cursor.row);
+void Lane::keep_share() {
+  if (const std::size_t events = selected_events(); own_.size() < events) own_.resize(events);
+  enrichment::Selected* end = own_.data();
+  for (const Input& input : inputs_) {
+    for (Cursor& cursor : input.cursors) {
+      const Cursor& first = *std::ranges::find(input.cursors, cursor.selection, &Cursor::selection);
+      if (&first != &cursor) {
+        cursor.set_events(first.events());
+        continue;
+      }
+      enrichment::Selected* const begin = end;
+      for (const enrichment::Selected& selected : cursor.events()) {
+        // The middle bits, as hash tables use the outer ones.
+        const auto bits =
+            static_cast<std::uint16_t>(cep::partition_hash(input.arrivals, selected.row, terms_) >> 16);
+        *end = selected;
+        end += (bits * share_.of) >> 16 == share_.number ? 1 : 0;
+      }
+      cursor.set_events({begin, end});
+    }
   }
-}
-
-void Lane::keep_share(const Input& input, Cursor& cursor) const {
-  for (const Cursor* earlier = input.cursors.data(); earlier != &cursor; ++earlier) {
-    if (earlier->selection != cursor.selection) continue;
-    cursor.next = earlier->next;
-    cursor.end = earlier->end;
-    return;
-  }
-  if (cursor.own.size() < cursor.selection->size()) cursor.own.resize(cursor.selection->size());
-  enrichment::Selected* end = cursor.own.data();
-  for (const enrichment::Selected& selected : *cursor.selection) {
-    // The middle bits, as hash tables use the outer ones.
-    const auto bits =
-        static_cast<std::uint16_t>(cep::partition_hash(input.arrivals, selected.row, terms_) >> 16);
-    *end = selected;
-    end += (bits * share_.of) >> 16 == share_.number ? 1 : 0;
-  }
-  cursor.next = cursor.own.data();
-  cursor.end = end;
 }
 
 Lane::Input* Lane::earliest_input() {
   Input* earliest = nullptr;
   for (Input& input : inputs_) {
-    if (input.row == kEnd) continue;
+    if (input.row == Cursor::kEnd) continue;
     if (earliest == nullptr || position_of(input, input.row) < position_of(*earliest, earliest->row))
       earliest = &input;
   }
@@ -141,7 +147,7 @@ Position Lane::position_of(const Input& input, std::uint32_t row) const {
 // Without a branch, since none could be predicted.
 void Lane::push_next(Input& input) {
   cep::Offer* end = offers_.data();
-  std::uint32_t following = kEnd;
+  std::uint32_t following = Cursor::kEnd;
   for (Cursor& cursor : input.cursors) {
     const int is_here = cursor.row == input.row ? 1 : 0;
     *end = {cursor.step, cursor.next->solutions, cursor.columns};

@@ -6,6 +6,7 @@
 #include "cep/detector.h"
 #include "engine/merger.h"
 #include "engine/position.h"
+#include "engine/sieve.h"
 #include "enrichment/enricher.h"
 
 namespace semcep::engine {
@@ -41,46 +42,32 @@ class alignas(64) Lane {
   [[nodiscard]] const cep::Detector& detector() const { return detector_; }
 
  private:
-  static constexpr std::uint32_t kEnd = ~std::uint32_t{0};
-  static constexpr enrichment::Selected kPastTheEnd{kEnd};
-
-  struct Cursor {
-    const enrichment::Selection* selection = nullptr;
-    std::size_t step = 0;
-    const std::vector<std::size_t>* columns = nullptr;
-    int is_offered = 0;  // else these events only count
-    std::uint32_t row = kEnd;
-    const enrichment::Selected* next = nullptr;
-    const enrichment::Selected* end = nullptr;
-    enrichment::Selection own;  // room for this lane's share
-
-    void move_to(const enrichment::Selected* place) {
-      next = place == end ? &kPastTheEnd : place;
-      row = next->row;
-    }
-  };
   struct Input {
     cep::Arrivals arrivals;
-    std::vector<Cursor> cursors;
-    std::uint32_t row = kEnd;  // the next
-    std::int64_t events = 0;   // up to the end of the latest round
+    std::span<Cursor> cursors;
+    std::uint32_t row = Cursor::kEnd;  // the next
+    std::int64_t events = 0;           // up to the end of the latest round
   };
 
-  Input& input_of(std::size_t stream, const patterns::Step& step, const std::vector<std::size_t>* columns);
-  void rewind(Input& input) const;
-  void keep_share(const Input& input, Cursor& cursor) const;
+  void add_cursors(const Context& context, const std::vector<std::vector<std::size_t>>& tests,
+                   bool are_offered);
+  void add_input(const Context& context, std::span<Cursor> cursors);
+  void keep_share();
   [[nodiscard]] Input* earliest_input();
   [[nodiscard]] Position position_of(const Input& input, std::uint32_t row) const;
   void push_next(Input& input);
 
-  Share share_;
-  const model::TermTable& terms_;
-  cep::Detector detector_;
+  std::vector<Cursor> cursors_;  // by stream, then by step
   std::vector<Input> inputs_;
-  bool reads_complex_events_ = false;
-
-  const Positions* positions_ = nullptr;
+  Share share_;
+  Sieve sieve_;
+  cep::Detector detector_;
   std::vector<cep::Offer> offers_;
+  const Positions* positions_ = nullptr;
+
+  const model::TermTable& terms_;
+  bool reads_complex_events_ = false;
+  enrichment::Selection own_;  // room for its share of a round
 };
 
 }  // namespace semcep::engine

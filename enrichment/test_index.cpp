@@ -135,7 +135,10 @@ void TestIndex::add(std::size_t test, const Comparison& comparison) {
     });
     if (index == equalities_.end()) index = equalities_.insert(index, {place.column, place.kind});
     index->all.push_back(test);
-    for (const Value constant : comparison.constants) index->by_key[key_of(constant)].push_back(test);
+    for (const Value constant : comparison.constants) {
+      index->by_key[key_of(constant)].push_back(test);
+      index->id_is_listed[key_of(constant) % index->id_is_listed.size()] = 1;
+    }
     return;
   }
   const auto sign = static_cast<double>(place.sign);
@@ -145,13 +148,32 @@ void TestIndex::add(std::size_t test, const Comparison& comparison) {
   index->rising.emplace_back(comparison.least(), test);
 }
 
+// Without a branch, since a hit in the hash table could not be predicted.
+std::span<const Selected> TestIndex::likely_events(const Equalities& index, Columns columns,
+                                                   std::span<const Selected> events) {
+  if (index.kind == Kind::kDouble) return events;
+  if (likely_.size() < events.size()) likely_.resize(events.size());
+  const Value* const values = columns[index.column].data();
+  Selected* end = likely_.data();
+  for (const Selected& event : events) {
+    const Value value = values[event.row];
+    *end = event;
+    end += index.id_is_listed[value.id() % index.id_is_listed.size()] | (value.kind() != index.kind ? 1 : 0);
+  }
+  return {likely_.data(), end};
+}
+
 void TestIndex::distribute(Columns columns, std::span<const Selected> events,
-                           std::vector<Selection>& selections) const {
+                           std::vector<Selection>& selections) {
   for (const std::size_t test : unindexed_)
     selections[test].insert(selections[test].end(), events.begin(), events.end());
-  if (equalities_.empty() && thresholds_.empty()) return;
-  for (const Selected& event : events)
-    for_each_indexed(columns, event.row, [&](std::size_t test) { selections[test].push_back(event); });
+  const auto distribute_by = [&](const auto& index, std::span<const Selected> some) {
+    for (const Selected& event : some)
+      index.for_each(columns[index.column][event.row],
+                     [&](std::size_t test) { selections[test].push_back(event); });
+  };
+  for (const Equalities& index : equalities_) distribute_by(index, likely_events(index, columns, events));
+  for (const Thresholds& index : thresholds_) distribute_by(index, events);
 }
 
 }  // namespace semcep::enrichment

@@ -59,7 +59,7 @@ TEST_CASE("the index of tests loses no event that passes, and spares many that d
     std::vector<std::size_t> members(tests.size());
     std::iota(members.begin(), members.end(), 0);
     std::vector<Selection> selections(tests.size());
-    const TestIndex index(tests, members);
+    TestIndex index(tests, members);
     Selection admitted = events;
     gated +=
         std::erase_if(admitted, [&](Selected event) { return !index.gate().admits(columns, event.row); });
