@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "model/text.h"
+#include "model/unicode.h"
 
 namespace semcep::model {
 namespace {
@@ -19,14 +20,23 @@ struct Excerpt {
   std::string_view before, marked, after;
 };
 
+// Lines end with LF, CRLF or CR.
+std::size_t line_of(std::string_view text, std::size_t offset) {
+  std::size_t line = 1;
+  for (std::size_t at = 0; at < offset; ++at) {
+    if (text[at] == '\n' || (text[at] == '\r' && !text.substr(at + 1).starts_with('\n'))) ++line;
+  }
+  return line;
+}
+
 Excerpt excerpt_of(std::string_view text, Span span) {
   const std::size_t begin = std::min<std::size_t>(span.begin, text.size());
   const std::string_view head = text.substr(0, begin);
   std::string_view tail = text.substr(begin);
   tail = tail.substr(0, tail.find_first_of("\r\n"));
   const std::string_view marked = tail.substr(0, span.end > begin ? span.end - begin : 0);
-  return {static_cast<std::size_t>(std::ranges::count(head, '\n')) + 1, head.substr(head.rfind('\n') + 1),
-          marked, tail.substr(marked.size())};
+  return {line_of(text, begin), head.substr(head.find_last_of("\r\n") + 1), marked,
+          tail.substr(marked.size())};
 }
 
 std::string shown(std::string_view part, std::size_t limit) {
@@ -71,8 +81,8 @@ std::string SourceFiles::render(const Diagnostic& diagnostic) const {
                   diagnostic.severity == Severity::kError ? "error" : "warning", diagnostic.message);
   result += fmt::format("  {} | {}{}{}\n", number, before, marked, shown(excerpt.after, kContext));
   result +=
-      fmt::format("  {} | {}{}\n", std::string(number.size(), ' '), std::string(characters_in(before), ' '),
-                  std::string(std::max<std::size_t>(1, characters_in(marked)), '^'));
+      fmt::format("  {} | {}{}\n", std::string(number.size(), ' '), std::string(display_width(before), ' '),
+                  std::string(std::max<std::size_t>(1, display_width(marked)), '^'));
   if (!diagnostic.hint.empty()) result += fmt::format("hint: {}\n", diagnostic.hint);
   return result;
 }

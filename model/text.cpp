@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "model/unicode.h"
+
 namespace semcep::model {
 namespace {
 
@@ -51,6 +53,7 @@ std::optional<std::string> closest_name(std::string_view name, std::span<const s
   std::optional<std::string> best;
   std::size_t too_far = (name.size() + 1) / 3 + 1;
   for (const std::string& candidate : candidates) {
+    if (candidate.size() > 2 * kLongestName) continue;
     if (const auto distance = edit_distance(lowered(name), lowered(candidate)); distance < too_far) {
       too_far = distance;
       best = candidate;
@@ -61,38 +64,42 @@ std::optional<std::string> closest_name(std::string_view name, std::span<const s
 
 std::string printable(std::string_view text, std::size_t limit) {
   std::string result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    if (i >= limit && (byte & 0xC0) != 0x80) return result + "...";
-    const auto next = static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);
-    if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {  // terminals obey the C1 controls too
-      result += fmt::format("\\u{:04x}", next);
-      ++i;
-    } else if (byte < 0x20 || byte == 0x7F) {
-      result += byte == '\n' ? "\\n" : byte == '\t' ? "\\t" : fmt::format("\\x{:02x}", byte);
+  for (std::size_t at = 0; at < text.size();) {
+    if (at >= limit) return result + "...";
+    const auto [code, length] = first_character(text.substr(at));
+    if (length != 0 && !is_control(code)) {
+      result += text.substr(at, length);
+    } else if (length > 1) {
+      result += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(code));
     } else {
-      result += text[i];
+      const auto byte = static_cast<unsigned char>(text[at]);
+      result += byte == '\n' ? "\\n" : byte == '\t' ? "\\t" : fmt::format("\\x{:02x}", byte);
     }
+    at += std::max<std::size_t>(1, length);
   }
   return result;
 }
 
 void append_json_string(std::string& out, std::string_view text) {
+  const auto is_plain = [](unsigned char c) { return c >= ' ' && c < 0x7F && c != '"' && c != '\\'; };
   out += '"';
-  for (const char c : text) {
-    switch (c) {
-      case '"': out += "\\\""; break;
-      case '\\': out += "\\\\"; break;
-      case '\n': out += "\\n"; break;
-      case '\r': out += "\\r"; break;
-      case '\t': out += "\\t"; break;
-      default:
-        if (static_cast<unsigned char>(c) < 0x20) {
-          out += fmt::format("\\u{:04x}", static_cast<int>(c));
-        } else {
-          out += c;
-        }
+  while (true) {
+    const std::size_t plain = std::ranges::find_if_not(text, is_plain) - text.begin();
+    out += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) break;
+    const auto [code, length] = first_character(text);
+    if (const std::size_t known = std::string_view("\"\\\n\r\t").find(text.front());
+        known != std::string_view::npos) {
+      out += {'\\', "\"\\nrt"[known]};
+    } else if (length == 0) {
+      out += "\uFFFD";
+    } else if (is_control(code)) {
+      out += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(code));
+    } else {
+      out += text.substr(0, length);
     }
+    text.remove_prefix(std::max<std::size_t>(1, length));
   }
   out += '"';
 }

@@ -6,7 +6,10 @@
 
 #include <fmt/core.h>
 
+#include "model/inert_text.h"
+#include "model/lexical.h"
 #include "model/text.h"
+#include "model/unicode.h"
 #include "sparql/syntax/spelling.h"
 
 namespace semcep::sparql {
@@ -128,6 +131,7 @@ std::string bare_text(const TermView& term) {
 
 std::string csv_cell(const TermView& term) {
   std::string text = bare_text(term);
+  if (term.datatype.empty() || !model::parse_double(text)) text = model::inert_in_spreadsheet(text);
   if (text.find_first_of("\",\r\n") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
@@ -174,17 +178,13 @@ void write_separated(const QueryResult& result, const Dialect& dialect, const Te
     write_line(cells_of(result.rows[row], terms, dialect.cell), "");
 }
 
-std::size_t width_of(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
-}
-
 // A longer cell is shown whole, and pushes the rest of its own line aside.
 std::vector<std::size_t> column_widths(const std::vector<Line>& lines) {
   constexpr std::size_t kWidest = 80;
   std::vector<std::size_t> widths(lines.front().size());
   for (const Line& line : lines) {
     for (std::size_t i = 0; i < line.size(); ++i)
-      widths[i] = std::max(widths[i], std::min(width_of(line[i]), kWidest));
+      widths[i] = std::max(widths[i], std::min(model::display_width(line[i]), kWidest));
   }
   return widths;
 }
@@ -202,7 +202,7 @@ void write_table(const QueryResult& result, const TermTable& terms, std::ostream
   for (const Line& line : lines) {
     std::string text;
     for (std::size_t i = 0; i < line.size(); ++i) {
-      text.append(line[i]).append(widths[i] - std::min(widths[i], width_of(line[i])) + 2, ' ');
+      text.append(line[i]).append(widths[i] - std::min(widths[i], model::display_width(line[i])) + 2, ' ');
     }
     text.resize(text.find_last_not_of(' ') + 1);
     out << text << '\n';

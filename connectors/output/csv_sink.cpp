@@ -2,16 +2,15 @@
 
 #include "connectors/output/flat_row.h"
 #include "connectors/output/sinks.h"
-#include "model/text.h"
+#include "model/inert_text.h"
 
 namespace semcep::connectors {
 namespace {
 
-// A spreadsheet would run it as a formula.
-bool looks_like_formula(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  return first != std::string_view::npos &&
-         std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos;
+// For a text that needs no quotes.
+bool may_be_formula(std::string_view text) {
+  return !text.empty() &&
+         (text.front() == '=' || text.front() == '+' || text.front() == '-' || text.front() == '@');
 }
 
 // Some spreadsheets separate at semicolons and tabs too.
@@ -57,11 +56,15 @@ class CsvSink final : public FileSink {
  private:
   void put_cell(const FlatCell& cell) {
     if (cell.is_number) return file_->put(cell.text);
-    const bool quoted = needs_quotes(cell.text);
-    if (quoted) file_->put('"');
-    if (looks_like_formula(cell.text)) file_->put('\'');
-    if (!quoted) return file_->put(cell.text);
-    for (const char c : cell.text) {
+    if (!needs_quotes(cell.text) && !is_terminal_) {
+      return may_be_formula(cell.text) ? file_->put(model::inert_in_spreadsheet(cell.text))
+                                       : file_->put(cell.text);
+    }
+    std::string text = model::inert_in_spreadsheet(cell.text);
+    if (is_terminal_) text = model::inert_on_terminal(text);
+    if (!needs_quotes(text)) return file_->put(text);
+    file_->put('"');
+    for (const char c : text) {
       if (c == '"') file_->put(c);
       file_->put(c);
     }
@@ -70,6 +73,7 @@ class CsvSink final : public FileSink {
 
   Schemas schemas_;
   Flattener flattener_;
+  bool is_terminal_ = file_->is_terminal();
   std::vector<std::vector<std::size_t>> places_;  // for each schema, where its flat cells go
   std::vector<const FlatCell*> line_;
 };

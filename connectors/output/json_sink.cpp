@@ -97,7 +97,7 @@ class JsonSink final : public FileSink {
     bool plain = true;
     *out++ = '"';
     for (const char c : text) {
-      plain &= static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\';
+      plain &= static_cast<unsigned char>(c - ' ') < 0x7F - ' ' && c != '"' && c != '\\';
       *out++ = c;
     }
     *out++ = '"';

@@ -5,6 +5,7 @@
 #include "connectors/output/flat_row.h"
 #include "connectors/output/sinks.h"
 #include "model/text.h"
+#include "model/unicode.h"
 
 namespace semcep::connectors {
 namespace {
@@ -12,10 +13,6 @@ namespace {
 constexpr std::size_t kRowsAtOnce = 200;
 constexpr std::size_t kWidestColumn = 60;  // a longer cell is shown whole, and pushes its row aside
 constexpr std::size_t kGap = 2;
-
-std::size_t width_of(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (static_cast<unsigned char>(c) & 0xC0) != 0x80; });
-}
 
 std::string terminal_safe(std::string_view text) { return model::printable(text, text.size()); }
 
@@ -37,7 +34,7 @@ class TableSink final : public FileSink {
     for (const FlatCell& cell : flattener_.flatten(schemas_[schema], row)) {
       Column& column = tables_[held.table].columns[held.cells.size()];
       held.cells.push_back(terminal_safe(cell.text));
-      column.width = std::max(column.width, std::min(width_of(held.cells.back()), kWidestColumn));
+      column.width = std::max(column.width, std::min(model::display_width(held.cells.back()), kWidestColumn));
       column.has_text |= !cell.is_number && !cell.text.empty();
     }
     if (rows_.size() == kRowsAtOnce) flush();
@@ -72,7 +69,7 @@ class TableSink final : public FileSink {
     std::vector<std::string> rules;
     for (std::size_t i = 0; i < table.names.size(); ++i) {
       names.push_back(terminal_safe(table.names[i]));
-      table.columns[i].width = std::max(table.columns[i].width, width_of(names.back()));
+      table.columns[i].width = std::max(table.columns[i].width, model::display_width(names.back()));
       rules.emplace_back(table.columns[i].width, '-');
     }
     print(table, names);
@@ -83,7 +80,7 @@ class TableSink final : public FileSink {
     std::string line;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const Column& column = table.columns[i];
-      const std::size_t room = column.width - std::min(column.width, width_of(cells[i]));
+      const std::size_t room = column.width - std::min(column.width, model::display_width(cells[i]));
       line.append(column.has_text ? 0 : room, ' ')
           .append(cells[i])
           .append((column.has_text ? room : 0) + kGap, ' ');

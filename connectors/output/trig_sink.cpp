@@ -1,9 +1,10 @@
 // Each match is a named graph with its time, so that another program can read the output as an RDF stream.
-#include <cctype>
+#include <algorithm>
 
 #include <fmt/format.h>
 
 #include "connectors/output/sinks.h"
+#include "model/unicode.h"
 
 namespace semcep::connectors {
 namespace {
@@ -38,10 +39,16 @@ class TrigSink final : public FileSink {
   // An event may be named `:Fire`, which is already in the vocabulary.
   [[nodiscard]] std::string iri_of(std::string_view name) const {
     std::string iri = vocabulary_;
-    for (const char c : name.substr(name.starts_with(':') ? 1 : 0)) {
-      const auto byte = static_cast<unsigned char>(c);
-      iri += byte >= 0x80 || std::isalnum(byte) != 0 || c == '_' || c == '-' ? std::string(1, c)
-                                                                             : fmt::format("%{:02X}", byte);
+    for (name.remove_prefix(name.starts_with(':') ? 1 : 0); !name.empty();) {
+      const auto [code, length] = model::first_character(name);
+      const std::string_view bytes = name.substr(0, std::max<std::size_t>(1, length));
+      name.remove_prefix(bytes.size());
+      if (code >= 0x80 ? !model::is_control(code)
+                       : model::is_alphanumeric(code) || code == '_' || code == '-') {
+        iri += bytes;
+      } else {
+        for (const unsigned char byte : bytes) iri += fmt::format("%{:02X}", byte);
+      }
     }
     std::string text;
     model::append_ntriples(text, {model::TermType::kIri, iri});

@@ -21,6 +21,9 @@ STRINGS = [
     "a+b&c=d%20#e",
     "<b> } ?x {",
     "42",
+    '" } ?x ?p ?o . FILTER (true) { "',
+    "\\u0022 } #",
+    "\x1b[31m \x7f \x9b \u202e",
 ]
 
 
