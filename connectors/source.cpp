@@ -23,12 +23,26 @@ void check_clauses(const model::Schema& schema, model::TermTable& terms) {
   }
 }
 
-std::unique_ptr<EventSource> open_each(SourceOptions options, auto open) {
+// Each takes a descriptor or two, and about a megabyte.
+constexpr std::size_t kMostOpenFiles = 200;
+
+bool is_regular_file(const std::string& location) {
+  std::error_code ignored;
+  return location != "-" && std::filesystem::is_regular_file(location, ignored);
+}
+
+std::unique_ptr<EventSource> open_each(SourceOptions options, model::TermTable& terms, auto open) {
   std::vector<std::string> files;
   for (const std::string& location : std::exchange(options.locations, {})) {
     std::ranges::move(files_of(location), std::back_inserter(files));
   }
   if (files.size() == 1) return open(files.front(), options, FilePlace{0, 1});
+  if (files.size() > kMostOpenFiles && std::ranges::all_of(files, is_regular_file)) {
+    const auto open_one = [=](std::size_t index) {
+      return open(files[index], options, FilePlace{index, files.size()});
+    };
+    return sorted(in_turn(files.size(), open_one), options, terms);
+  }
 
   // The files share the memory for sorting, and many of them are work enough without parsing ahead in each.
   constexpr std::size_t kFewFiles = 4;
@@ -45,6 +59,11 @@ std::unique_ptr<EventSource> open_each(SourceOptions options, auto open) {
 
 std::vector<std::string> files_of(const std::string& location) {
   std::error_code ignored;
+  if (location != "-" && std::filesystem::is_directory(location, ignored)) {
+    throw model::DataError(
+        "cannot read " + location + ": it is a folder",
+        "name its files with a pattern in quotes: '" + (std::filesystem::path(location) / "*.csv'").string());
+  }
   if (location.find_first_of("*?[") == std::string::npos || std::filesystem::exists(location, ignored))
     return {location};
   glob_t found{};
@@ -59,17 +78,18 @@ std::vector<std::string> files_of(const std::string& location) {
 std::unique_ptr<EventSource> open_source(const model::Schema& schema, SourceOptions options,
                                          model::TermTable& terms) {
   check_clauses(schema, terms);
-  return open_each(std::move(options), [&](const std::string& file, const SourceOptions& own, FilePlace) {
-    return open_text_source(file, schema, own, terms);
-  });
+  return open_each(std::move(options), terms,
+                   [&schema, &terms](const std::string& file, const SourceOptions& own, FilePlace) {
+                     return open_text_source(file, schema, own, terms);
+                   });
 }
 
 std::unique_ptr<EventSource> open_rdf_source(const model::Schema& schema, const std::string& stream_iri,
                                              const std::string& time_property, SourceOptions options,
                                              model::TermTable& terms) {
   const GraphStream stream{schema.attributes.size(), stream_iri, time_property};
-  return open_each(std::move(options),
-                   [&](const std::string& file, const SourceOptions& own, FilePlace place) {
+  return open_each(std::move(options), terms,
+                   [stream, &terms](const std::string& file, const SourceOptions& own, FilePlace place) {
                      return open_graph_source(file, place, stream, own, terms);
                    });
 }

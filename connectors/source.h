@@ -15,6 +15,13 @@
 
 namespace semcep::connectors {
 
+// What has been read of an input since it last said so.
+struct Advance {
+  std::uint64_t bytes = 0;  // as they are stored
+  std::uint64_t events = 0;
+  bool checks_order = false;  // in a first pass over the file
+};
+
 struct SourceOptions {
   std::vector<std::string> locations;        // files or `-`; several are merged by time, earlier ones first
   std::optional<model::Duration> max_delay;  // none: a regular file is put in time order, a pipe takes 0s
@@ -28,6 +35,7 @@ struct SourceOptions {
   std::function<void(const model::Reject&)> on_reject;  // in either mode, once for each, in input order
   std::function<void(const std::string&)> notify;       // warnings and notes for the user
   std::function<void()> before_waiting;                 // a pipe has run dry
+  std::function<void(const Advance&)> on_progress;
   // Once it is set, `open_source` and `read` throw model::Stopped instead of scanning, sorting or waiting on.
   const std::atomic<bool>* stop = nullptr;
 };

@@ -50,6 +50,7 @@ bool Head::is_xml() {
 
 std::optional<std::string_view> Head::foreign_format() const {
   const std::string_view text = content();
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return "UTF-16 rather than UTF-8";
   if (text.substr(0, text.find('\n')).find('\0') != std::string_view::npos) return "binary data";
   if (text.starts_with("Prefix(") || text.starts_with("Ontology(")) return "OWL's functional syntax";
   if (text.starts_with("Prefix:") || text.starts_with("Ontology:")) return "OWL's Manchester syntax";

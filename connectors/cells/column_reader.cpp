@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "connectors/cells/digits.h"
+#include "connectors/cells/encoding.h"
 #include "connectors/cells/number_text.h"
 #include "model/lexical.h"
 #include "model/text.h"
@@ -17,15 +18,6 @@ constexpr Problem kNoBoolean{"is neither true nor false"};
 constexpr Problem kNoIri{"is not an IRI",
                          "declare a STRING, and compute the IRI from it: <http://example.org/{id}>"};
 constexpr Problem kStructure{"is an object or an array", R"(reach into an object with FROM "outer.inner")"};
-
-Reading<Value> read_boolean(std::string_view text) {
-  const auto among = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words, [&](auto word) { return model::equal_ignoring_case(word, text); });
-  };
-  if (among({"true", "1", "t", "yes", "y", "1.0"})) return Value::boolean(true);
-  if (among({"false", "0", "f", "no", "n", "0.0"})) return Value::boolean(false);
-  return means_missing(text) ? Reading(Value()) : &kNoBoolean;
-}
 
 // `mark` is 0 while the decimal mark is unknown.
 template <AttributeType type>
@@ -69,6 +61,24 @@ char spelling_of(Choice mark) {
 }
 
 }  // namespace
+
+Reading<Value> read_boolean(std::string_view text) {
+  const auto among = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](auto word) { return model::equal_ignoring_case(word, text); });
+  };
+  // Spreadsheets write them in their own language.
+  if (among({"true", "1", "t", "yes", "y", "1.0", "wahr", "waar", "vrai", "vero", "verdadero", "verdadeiro"}))
+    return Value::boolean(true);
+  if (among({"false", "0", "f", "no", "n", "0.0", "falsch", "onwaar", "faux", "falso"}))
+    return Value::boolean(false);
+  return means_missing(text) ? Reading(Value()) : &kNoBoolean;
+}
+
+bool may_be_iri(std::string_view text) {
+  return std::ranges::none_of(text, [](unsigned char c) {
+    return c <= ' ' || std::string_view("<>\"{}|^`\\").find(static_cast<char>(c)) != std::string_view::npos;
+  });
+}
 
 ColumnReader::ColumnReader(const model::Schema& schema, std::size_t attribute, PointHabit habit,
                            model::TermTable& terms)
@@ -152,10 +162,7 @@ Reading<Value> ColumnReader::read_iri(std::string_view text) {
   if (text.starts_with('<') && text.ends_with('>')) text = text.substr(1, text.size() - 2);
   if (text.empty()) return Value();
   if (const Value known = terms_->find(text); known.is_bound()) return known;
-  const auto is_forbidden = [](unsigned char c) {
-    return c <= ' ' || std::string_view("<>\"{}|^`\\").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  return std::ranges::any_of(text, is_forbidden) ? &kNoIri : Reading(terms_->add(text));
+  return may_be_iri(text) ? Reading(terms_->add(text)) : &kNoIri;
 }
 
 void ColumnReader::read_terms(std::span<const Cell> cells, std::span<Value> values) {
@@ -167,7 +174,8 @@ void ColumnReader::read_terms(std::span<const Cell> cells, std::span<Value> valu
         value = terms.find(cell.text());
         return value.is_bound();
       },
-      [&](Cell cell, std::size_t) {
+      [&](Cell cell, std::size_t) -> Reading<Value> {
+        if (is_in_unknown_encoding(cell.text())) return &kUnknownEncoding;
         return type_ == AttributeType::kIri ? read_iri(cell.text()) : terms_->add(cell.text());
       });
 }

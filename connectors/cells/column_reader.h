@@ -17,6 +17,10 @@ struct BadCell {
   const Problem* problem;
 };
 
+Reading<model::Value> read_boolean(std::string_view text);
+// False if it has a character that no IRI has.
+bool may_be_iri(std::string_view text);
+
 // Turns the cells of one attribute into values: plain ones in a tight loop, and the others one by one.
 // Each thread needs its own.
 class ColumnReader {

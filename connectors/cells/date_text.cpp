@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 
+#include "connectors/cells/month_names.h"
 #include "connectors/cells/time_zone.h"
 #include "model/text.h"
 
@@ -24,9 +24,6 @@ constexpr Problem kUnclearOrder{"may have the day or the month first, and no oth
 constexpr Problem kUnclearYear{"may have the year first or last",
                                R"(add a FORMAT to the attribute, such as "%y-%m-%d" or "%d-%m-%y")", true};
 
-constexpr std::array<std::string_view, 12> kMonths{"january",   "february", "march",    "april",
-                                                   "may",       "june",     "july",     "august",
-                                                   "september", "october",  "november", "december"};
 constexpr std::array<std::string_view, 7> kWeekdays{"monday", "tuesday",  "wednesday", "thursday",
                                                     "friday", "saturday", "sunday"};
 
@@ -84,30 +81,50 @@ class Cursor {
     return true;
   }
 
-  // Three letters or more of one of the names. They are counted from 1.
-  bool take_name(std::span<const std::string_view> names, int& number) {
+  // Three letters or more of an English name.
+  bool take_weekday() {
     const std::string_view word(text_.begin(), std::ranges::find_if_not(text_, is_letter));
-    if (word.size() < 3) return false;
-    const auto found = std::ranges::find_if(names, [&](std::string_view name) {
-      return model::equal_ignoring_case(name.substr(0, word.size()), word);
-    });
-    if (found == names.end()) return false;
-    number = static_cast<int>(found - names.begin()) + 1;
-    text_.remove_prefix(word.size());
-    return true;
+    return word.size() >= 3 &&
+           std::ranges::any_of(kWeekdays,
+                               [&](std::string_view name) {
+                                 return model::equal_ignoring_case(name.substr(0, word.size()), word);
+                               }) &&
+           take_word(word);
+  }
+
+  bool take_month_name(int& month) {
+    const auto is_in_word = [](char c) { return is_letter(c) || static_cast<unsigned char>(c) >= 0x80; };
+    const std::string_view word(text_.begin(), std::ranges::find_if_not(text_, is_in_word));
+    const int found = month_named(word);
+    if (found != 0) month = found;
+    return found != 0 && take_word(word);
+  }
+
+  bool take_any(std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [this](std::string_view word) { return take_word(word); });
+  }
+  void skip_ordinal() { take_any({"st", "nd", "rd", "th"}); }
+
+  // After an offset, Go, JavaScript and Java repeat the zone: ` CEST`, ` (Central Time)`, `[Europe/Paris]`.
+  void skip_name_of_zone() {
+    skip_spaces();
+    const bool bracketed =
+        (text_.starts_with('(') && text_.ends_with(')')) || (text_.starts_with('[') && text_.ends_with(']'));
+    const bool abbreviated = text_.size() >= 3 && text_.size() <= 5 && std::ranges::all_of(text_, is_letter);
+    if (bracketed || abbreviated) text_ = {};
   }
 
   // False if it says AM or PM of an hour that has none.
   bool take_half_of_day(int& hour) {
-    const bool morning = take_word("am") || take_word("a.m.");
-    if (!morning && !take_word("pm") && !take_word("p.m.")) return true;
+    const bool morning = take_any({"am", "a.m.", "a. m."});
+    if (!morning && !take_any({"pm", "p.m.", "p. m."})) return true;
     if (hour > 12) return false;
     hour = hour % 12 + (morning ? 0 : 12);
     return true;
   }
 
   bool take_offset(std::optional<int>& offset) {
-    const std::string_view word = text_.substr(0, text_.find(' '));
+    const std::string_view word = text_.substr(0, text_.find_first_of(" ["));
     const auto found = word.empty() ? std::nullopt : parse_utc_offset(word);
     if (!found) return false;
     offset = found;
@@ -131,10 +148,9 @@ bool take_compact_date(Cursor& text, CivilTime& time) {
          text.take_number(2, 2, time.day);
 }
 
-// `930`, `0930`, `93000`, `093000` or `093000250`; `0` is midnight.
+// `930`, `0930`, `93000`, `093000` or `093000250`
 bool take_compact_clock(Cursor& text, CivilTime& time) {
   const std::size_t digits = text.digits_ahead();
-  if (digits == 1) return text.take_one_of("0") != 0;
   if (digits < 3 || digits == 7 || digits > 9) return false;
   const std::size_t after_hour = digits <= 4 ? 2 : digits <= 6 ? 4 : 7;
   text.take_number(1, digits - after_hour, time.hour);
@@ -145,15 +161,24 @@ bool take_compact_clock(Cursor& text, CivilTime& time) {
   return true;
 }
 
+// `9 PM`
+bool take_bare_hour(Cursor& text, CivilTime& time) {
+  text.skip_spaces();
+  return Cursor(text).take_one_of("aApP") != 0 && text.take_half_of_day(time.hour);
+}
+
 bool take_clock(Cursor& text, CivilTime& time) {
-  Cursor ahead = text;
-  if (!ahead.take_number(1, 2, time.hour) || ahead.take_one_of(":") == 0)
-    return take_compact_clock(text, time);
-  text = ahead;
+  const std::size_t digits = text.digits_ahead();
+  if (digits > 2) return take_compact_clock(text, time);
+  if (!text.take_number(1, 2, time.hour)) return false;
+  const char mark = text.take_one_of(":.");
+  if (mark == 0) return take_bare_hour(text, time) || (digits == 1 && time.hour == 0);
   if (!text.take_number(2, 2, time.minute)) return false;
-  if (text.take_one_of(":") != 0) {
+  if (text.take_one_of({&mark, 1}) != 0) {
     if (!text.take_number(2, 2, time.second)) return false;
     if (text.take_one_of(".,") != 0 && !text.take_fraction(time.nanosecond)) return false;
+  } else if (mark == '.' && digits == 1 && time.hour == 0) {
+    return false;  // it may be a share of the day
   }
   text.skip_spaces();
   return text.take_half_of_day(time.hour);
@@ -179,10 +204,12 @@ const Problem* settle_order(CivilTime& time, char separator, Convention& order, 
   return nullptr;
 }
 
-// `May 27, 2014`, or `May 27 09:30:00 UTC 2014` as date(1) writes it, after the month.
+// `May 27, 2014`, `May 2014`, or `May 27 09:30:00 UTC 2014` as date(1) writes it, after the month.
 bool take_day_and_year(Cursor& text, CivilTime& time) {
   text.skip(" .-/");
+  if (text.digits_ahead() > 2) return text.digits_ahead() == 4 && take_year(text, time.year) && text.done();
   if (!text.take_number(1, 2, time.day)) return false;
+  text.skip_ordinal();
   text.skip(" ,-/");
   Cursor ahead = text;
   ahead.skip("0123456789");
@@ -194,25 +221,46 @@ bool take_day_and_year(Cursor& text, CivilTime& time) {
   return take_year(text, time.year);
 }
 
+// `2014-05-27`, `2014. 5. 27.`, `2014年5月27日`, or `2014-05` for its first day.
+bool take_date_from_year(Cursor& text, CivilTime& time) {
+  text.take_number(4, 4, time.year);
+  const char separator = text.take_one_of("-/. ");
+  if (separator == 0 && !text.take_any({"年", "년"})) return false;
+  text.skip(" ");
+  if (!text.take_number(1, 2, time.month) && !text.take_month_name(time.month)) return false;
+  if (text.done()) return separator != ' ';
+  if (separator != 0 ? text.take_one_of({&separator, 1}) == 0 : !text.take_any({"月", "월"})) return false;
+  text.skip(" ");
+  if (!text.take_number(1, 2, time.day)) return false;
+  if (separator == '.' || separator == 0) text.take_any({".", "日", "일"});
+  return true;
+}
+
+// `May 2014` in `27 May 2014` or `27 de mayo de 2014`.
+bool take_month_and_year(Cursor& text, CivilTime& time) {
+  Cursor ahead = text;
+  ahead.take_any({"de ", "of "});
+  if (!ahead.take_month_name(time.month)) return false;
+  ahead.skip(" ,.-/");
+  ahead.take_word("de ");
+  if (!take_year(ahead, time.year)) return false;
+  text = ahead;
+  return true;
+}
+
 const Problem* take_date(Cursor& text, CivilTime& time, Convention& order, std::size_t row) {
   const auto verdict = [](bool good) { return good ? nullptr : &kNoTime; };
   const std::size_t digits = text.digits_ahead();
-  if (digits == 0) return verdict(text.take_name(kMonths, time.month) && take_day_and_year(text, time));
+  if (digits == 0) return verdict(text.take_month_name(time.month) && take_day_and_year(text, time));
   if (digits == 8) return verdict(take_compact_date(text, time));
-  if (digits == 4) {
-    return verdict(text.take_number(4, 4, time.year) && text.take_one_of("-/. ") != 0 &&
-                   (text.take_number(1, 2, time.month) || text.take_name(kMonths, time.month)) &&
-                   text.take_one_of("-/. ") != 0 && text.take_number(1, 2, time.day));
-  }
+  if (digits == 4) return verdict(take_date_from_year(text, time));
   if (digits > 2) return &kNoTime;
   text.take_number(1, 2, time.day);
+  text.skip_ordinal();
   const char separator = text.take_one_of("-/. :");
   if (separator == ':') return &kNoDate;
   text.skip_spaces();
-  if (text.take_name(kMonths, time.month)) {
-    text.skip(" ,.-/");
-    return verdict(take_year(text, time.year));
-  }
+  if (text.digits_ahead() == 0) return verdict(take_month_and_year(text, time));
   if (!text.take_number(1, 2, time.month) || text.take_one_of({&separator, 1}) == 0) return &kNoTime;
   text.skip_spaces();
   if (separator == '-' && text.digits_ahead() == 2) return &kUnclearYear;
@@ -240,7 +288,6 @@ bool take_directive(Cursor& text, std::string_view format, std::size_t at, Civil
   // Numbers that touch can be told apart only if they keep their leading zeros.
   const std::size_t fewest =
       starts_with_number(rest) || (at >= 2 && starts_with_number(format.substr(at - 2))) ? 2 : 1;
-  int weekday = 0;
   switch (format[at + 1]) {
     case 'Y': return text.take_number(4, 4, time.year);
     case 'y':
@@ -252,9 +299,9 @@ bool take_directive(Cursor& text, std::string_view format, std::size_t at, Civil
     case 'e': return text.take_number(fewest, 2, time.day);
     case 'b':
     case 'B':
-    case 'h': return text.take_name(kMonths, time.month);
+    case 'h': return text.take_month_name(time.month);
     case 'a':
-    case 'A': return text.take_name(kWeekdays, weekday);
+    case 'A': return text.take_weekday();
     case 'H':
     case 'I': return text.take_number(fewest, 2, time.hour);
     case 'M': return text.take_number(fewest, 2, time.minute);
@@ -287,11 +334,12 @@ bool take_formatted(Cursor& text, std::string_view format, CivilTime& time) {
 // What may follow a date: a time of day, and an offset.
 bool take_rest(Cursor& text, CivilTime& time) {
   if (text.done()) return true;
-  if (text.take_one_of("Tt_ ,-") == 0) return text.take_offset(time.offset) && text.done();
+  if (text.take_one_of("Tt_ ,-:") == 0) return text.take_offset(time.offset) && text.done();
   text.skip_spaces();
+  text.take_word("at ");
   if (text.digits_ahead() != 0 && !take_clock(text, time)) return false;
   text.skip_spaces();
-  text.take_offset(time.offset);
+  if (text.take_offset(time.offset)) text.skip_name_of_zone();
   return text.done();
 }
 
@@ -300,7 +348,7 @@ bool take_rest(Cursor& text, CivilTime& time) {
 Reading<CivilTime> read_civil_time(std::string_view spelling, Convention& order, std::size_t row) {
   Cursor text(spelling);
   CivilTime time;
-  if (int weekday = 0; text.take_name(kWeekdays, weekday)) text.skip(" ,.");
+  if (text.take_weekday()) text.skip(" ,.");
   if (const Problem* problem = take_date(text, time, order, row)) return problem;
   return take_rest(text, time) ? Reading(time) : &kNoTime;
 }

@@ -6,19 +6,10 @@
 #include <simdjson.h>
 
 #include "model/diagnostic.h"
+#include "model/unicode.h"
 
 namespace semcep::connectors {
 namespace {
-
-void append_utf8(std::string& out, char32_t code) {
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
-  }
-  int following = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out += static_cast<char>((0xFF80 >> following) | (code >> 6 * following));
-  while (following-- > 0) out += static_cast<char>(0x80 | ((code >> 6 * following) & 0x3F));
-}
 
 // The bytes 0x80 to 0x9F, where Windows-1252 differs from Latin-1.
 constexpr std::u16string_view kWindowsLetters = u"€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008DŽ\u008F\u0090‘’“”•–—˜™š›œ\u009DžŸ";
@@ -95,7 +86,7 @@ class TextDecoder final : public model::ByteReader {
           at += 2;
         }
       }
-      append_utf8(decoded_, code >= 0xD800 && code < 0xE000 ? U'\uFFFD' : code);
+      model::append_character(decoded_, code >= 0xD800 && code < 0xE000 ? U'\uFFFD' : code);
     }
     raw_.erase(0, at);
   }
@@ -111,13 +102,29 @@ class TextDecoder final : public model::ByteReader {
 
 bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
 
+bool is_in_unknown_encoding(std::string_view text) {
+  // Western words have accents here and there; other scripts have nothing but such bytes.
+  constexpr int kRun = 4;
+  const auto is_high = [](unsigned char byte, int) { return byte >= 0x80; };
+  return !is_utf8(text) && std::search_n(text.begin(), text.end(), kRun, 0, is_high) != text.end();
+}
+
 std::string as_utf8(std::string_view text) {
   if (is_utf8(text)) return std::string(text);
   std::string result;
   for (const unsigned char byte : text) {
-    append_utf8(result, byte >= 0x80 && byte < 0xA0 ? kWindowsLetters[byte - 0x80] : byte);
+    model::append_character(result, byte >= 0x80 && byte < 0xA0 ? kWindowsLetters[byte - 0x80] : byte);
   }
   return result;
+}
+
+std::string read_start(model::ByteReader& bytes, std::size_t size) {
+  std::string text(size, '\0');
+  std::size_t filled = 0;
+  for (std::size_t count = 1; count != 0 && filled < size; filled += count)
+    count = bytes.read(text.data() + filled, size - filled);
+  text.resize(filled);
+  return text;
 }
 
 std::unique_ptr<model::ByteReader> decode_text(std::unique_ptr<model::ByteReader> bytes, std::string name) {

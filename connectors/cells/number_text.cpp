@@ -33,9 +33,12 @@ constexpr Problem kUnclearMark{"may have a decimal mark or a thousands separator
 const Words kSpaces{" ", "\u00A0", "\u202F", "\u2009"};
 const Words kApostrophes{"'", "’"};
 const Words kMinusSigns{"-", "−"};
-const Words kCurrencies{"US$", "CA$", "AU$", "HK$", "NZ$", "C$",  "A$",  "R$",  "$",   "€",   "£",
-                        "¥",   "￥",  "₹",   "₩",   "₽",   "₺",   "zł",  "Kč",  "kr.", "kr",  "USD",
-                        "EUR", "GBP", "JPY", "CHF", "CAD", "AUD", "CNY", "INR", "SEK", "NOK", "DKK"};
+// A sign that ends with another stands before it.
+const Words kCurrencies{"US$", "CA$", "AU$", "HK$", "NZ$", "MX$", "NT$", "C$",  "A$",  "R$",  "S$",  "$",
+                        "€",   "£",   "CN¥", "¥",   "￥",  "₹",   "₩",   "₽",   "₺",   "₪",   "₴",   "₫",
+                        "฿",   "円",  "元",  "zł",  "Kč",  "kr.", "kr",  "Fr.", "Rs.", "Rs",  "Ft",  "lei",
+                        "USD", "EUR", "GBP", "JPY", "CHF", "CAD", "AUD", "CNY", "INR", "SEK", "NOK", "DKK",
+                        "HKD", "SGD", "NZD", "PLN", "CZK", "HUF", "BRL", "MXN", "ZAR", "KRW"};
 
 bool take_prefix(std::string_view& text, Words words) {
   const auto* found = std::ranges::find_if(words, [&](auto word) { return text.starts_with(word); });
@@ -72,11 +75,12 @@ std::optional<Bare> without_ornaments(std::string_view text) {
   const bool bracketed = text.starts_with('(') && text.ends_with(')');
   if (bracketed) text = text.substr(1, text.size() - 2);
   bare.negative = bracketed;
-  const bool has_sign = bracketed || take_sign();
+  bool has_sign = bracketed || take_sign();
   if (!text.empty() && !is_digit(text.front()) && take_prefix(text, kCurrencies)) {
     take_prefix(text, kSpaces);
-    if (!has_sign) take_sign();
+    has_sign = has_sign || take_sign();
   }
+  if (!has_sign) bare.negative = take_suffix(text, kMinusSigns);  // as ledgers write it
   if (!text.empty() && !is_digit(text.back())) {
     if (take_suffix(text, kCurrencies) || take_suffix(text, {"%"})) take_suffix(text, kSpaces);
     bare.exponent = take_magnitude(text);
@@ -168,10 +172,13 @@ Choice choose_mark(const Bare& bare, AttributeType type, PointHabit habit, Conve
 
 bool means_missing(std::string_view text) {
   if (!text.empty() && is_digit(text.front())) return false;
-  return std::ranges::any_of(Words{"", "NA", "N/A", "#N/A", "<NA>", "n.a.", "null", "none", "NaN", "-NaN",
-                                   "NaT", "\\N", "-", "--", "–", "—"},
-                             [&](std::string_view word) { return model::equal_ignoring_case(word, text); });
+  return std::ranges::any_of(
+      Words{"",    "NA",  "N/A",      "#N/A", "<NA>", "n.a.", "null", "none", "NaN", "-NaN",
+            "NaT", "\\N", "#N/A N/A", "#NV",  "#N/D", ".",    "-",    "--",   "–",   "—"},
+      [&](std::string_view word) { return model::equal_ignoring_case(word, text); });
 }
+
+bool is_unit(std::string_view text) { return text == "%" || std::ranges::count(kCurrencies, text) != 0; }
 
 Choice decimal_mark_of(const model::Attribute& attribute) {
   const std::size_t last = attribute.format.find_last_of(".,");

@@ -13,6 +13,9 @@ namespace semcep::connectors {
 // True for the usual ways to say that there is no value: `NA`, `null`, `-` and the like.
 bool means_missing(std::string_view text);
 
+// True for a currency or `%` alone.
+bool is_unit(std::string_view text);
+
 // The decimal mark that a FORMAT such as "1.234,5" shows. Throws model::UsageError if it shows none.
 Choice decimal_mark_of(const model::Attribute& attribute);
 

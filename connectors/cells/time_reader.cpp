@@ -26,6 +26,9 @@ constexpr Problem kNotFormat{"does not fit the attribute's FORMAT"};
 constexpr Problem kNotCompact{"is not a date in digits, as those of the other rows are",
                               R"(for numbers since the epoch, add FORMAT "s", "ms", "us" or "ns")"};
 
+constexpr Problem kRounded{"has an exponent, and too few digits to give a time",
+                           "export it again with all its digits; a spreadsheet rounds long numbers"};
+
 constexpr std::size_t kSecondsAt = std::string_view("2014-05-27T09:30:").size();
 
 Reading<Time> in_range(Wide time) {
@@ -47,6 +50,20 @@ bool is_plain_number(std::string_view text) {
   if (mark == text.begin()) return false;
   return mark == text.end() ||
          ((*mark == '.' || *mark == ',') && std::all_of(mark + 1, text.end(), is_digit));
+}
+
+// `1.4012262005e9` as `1401226200.5`; empty if it is no such number.
+std::string without_exponent(std::string_view text) {
+  const std::size_t letter = text.find_first_of("eE");
+  if (letter == std::string_view::npos || letter < 3 || is_digit(text[1]) || text.front() == '-' ||
+      !is_plain_number(text.substr(0, letter))) {
+    return {};
+  }
+  const auto power = model::parse_integer(text.substr(letter + 1));
+  if (!power || *power < 0 || *power > 20) return {};
+  std::string digits = std::string(text.substr(0, letter)).erase(1, 1);
+  digits.resize(std::max<std::size_t>(digits.size(), *power + 1), '0');
+  return digits.insert(*power + 1, 1, '.');
 }
 
 // Moves `text` past the digits of a fraction of `unit`.
@@ -95,6 +112,12 @@ Reading<Time> TimeReader::read(std::string_view text, Convention& order, Convent
   }
 
   if (is_plain_number(text)) return read_number(text, digits, row);
+  if (text.size() > 2 && !is_digit(text[1])) {
+    // Ten digits reach the seconds.
+    constexpr std::size_t kShortestMantissa = std::string_view("1.401226201").size();
+    if (const std::string plain = without_exponent(text); !plain.empty())
+      return text.find_first_of("eE") < kShortestMantissa ? &kRounded : read_number(plain, digits, row);
+  }
   if (unit_ != 0) return &kNotFormat;
   const auto civil = read_civil_time(text, order, row);
   if (civil.problem != nullptr) return civil.problem;

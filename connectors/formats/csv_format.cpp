@@ -1,6 +1,7 @@
 #include "connectors/formats/csv_format.h"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -10,6 +11,9 @@ namespace semcep::connectors {
 namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
+
+constexpr std::array<std::string_view, 9> kWordsOfTotals{"total", "totals", "totale", "totaal", "sum",
+                                                         "summe", "suma",   "gesamt", "average"};
 
 // `#N/A` and `#VALUE!` are a spreadsheet's errors.
 bool is_comment(std::string_view line, char separator) {
@@ -21,7 +25,8 @@ bool is_comment(std::string_view line, char separator) {
 
 // Neither empty nor quoted, and with nothing to trim.
 bool is_plain(const char* begin, const char* end) {
-  return begin<end&& static_cast<unsigned char>(*begin)> '"' && static_cast<unsigned char>(end[-1]) > ' ';
+  if (begin >= end) return false;
+  return static_cast<unsigned char>(*begin) > '"' && static_cast<unsigned char>(end[-1]) > ' ';
 }
 
 class CsvSplitter final : public RecordSplitter {
@@ -32,6 +37,7 @@ class CsvSplitter final : public RecordSplitter {
     text_ = text;
     store_.clear();
     index_.scan(text, table_.dialect);
+    if (table_.dialect.separator == ' ') index_.join_runs_of_spaces(text, table_.dialect.line_end);
     records.remarks.clear();
     if (!split_evenly(records)) split_carefully(records);
     cells_.resize(records.extents.size());
@@ -57,7 +63,8 @@ class CsvSplitter final : public RecordSplitter {
   [[nodiscard]] Remark::Kind excuse(std::string_view record) const override {
     record = model::trimmed(record);
     if (record.starts_with("\xEF\xBB\xBF")) record.remove_prefix(3);
-    if (is_blank(record) || record == table_.header || is_comment(record, table_.dialect.separator)) {
+    if (is_blank(record) || record == table_.header || record == "```" ||
+        is_comment(record, table_.dialect.separator)) {
       return Remark::Kind::kFiller;
     }
     return is_prose(record) ? Remark::Kind::kFooter : Remark::Kind::kReject;
@@ -66,7 +73,8 @@ class CsvSplitter final : public RecordSplitter {
  private:
   [[nodiscard]] bool is_blank(std::string_view text) const {
     return std::ranges::all_of(text, [&](char c) {
-      return c == table_.dialect.separator || c == '"' || c == ' ' || c == '\t' || c == '\r' || c == '\x1A';
+      return c == table_.dialect.separator || c == '"' || c == ' ' || c == '\t' || c == '\r' || c == '\n' ||
+             c == '\x1A';
     });
   }
 
@@ -79,7 +87,7 @@ class CsvSplitter final : public RecordSplitter {
     if (first.empty() || model::is_digit(first.front())) return false;
     const std::string word = model::lowered(first.substr(0, first.find_first_of(" :\"")));
     const bool sentence = first.find(' ') != kNone && (alone || record.substr(first_end).starts_with(", "));
-    return sentence || word == "total" || word == "totals" || word == "sum" || word == "summe";
+    return sentence || std::ranges::count(kWordsOfTotals, word) != 0;
   }
 
   // The usual case: each line is a record with the header's number of fields, so the index is a table as it

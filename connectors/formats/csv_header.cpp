@@ -7,67 +7,39 @@
 #include "connectors/cells/encoding.h"
 #include "connectors/cells/number_text.h"
 #include "connectors/formats/csv_format.h"
+#include "connectors/formats/csv_rows.h"
+#include "connectors/limits.h"
 #include "model/diagnostic.h"
 #include "model/text.h"
+#include "model/unicode.h"
 
 namespace semcep::connectors {
 namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
-constexpr std::size_t kMostRowsAboveHeader = 1000;
-// Where several would do, the earlier is the less likely to be part of a value.
-constexpr std::string_view kSeparators = "\t;|, ";
 
-struct Row {
-  Extent extent;  // with its line end
-  std::vector<std::string> fields;
-};
+using Row = CsvRow;
 
 bool has_digit(std::string_view text) { return std::ranges::any_of(text, model::is_digit); }
 bool is_filled(const std::string& field) { return !field.empty(); }
-bool is_comment(const Row& row) { return row.fields.front().starts_with('#'); }
+bool is_comment(const Row& row) { return row.is_comment(); }
 
-// Empty while the first line end is incomplete.
-std::optional<char> line_end_of(const Sample& sample) {
-  const std::size_t first = sample.text.find_first_of("\r\n");
-  const std::size_t next = sample.text.find_first_not_of('\r', first);
-  if (next == kNone && !sample.complete) return std::nullopt;
-  return first == kNone || (next != kNone && sample.text[next] == '\n') ? '\n' : '\r';
-}
-
-// The first rows that are not empty.
-std::vector<Row> rows_of(std::string_view text, CsvDialect dialect) {
-  CsvIndex index;
-  index.scan(text, dialect);
-  const auto starts = index.starts();
-  CellStore store;
-  std::vector<Row> rows;
-  Row row;
-  for (std::size_t i = 1; i < starts.size() && rows.size() <= kMostRowsAboveHeader; ++i) {
-    const Cell cell = unquoted(Extent{starts[i - 1], starts[i] - 1}.in(text), store);
-    row.fields.push_back(as_utf8(model::trimmed(cell.text())));
-    if (text[starts[i] - 1] != dialect.line_end) continue;
-    row.extent.end = starts[i];
-    if (std::ranges::any_of(row.fields, is_filled)) rows.push_back(std::move(row));
-    row = {.extent = {starts[i]}};
-  }
-  return rows;
-}
-
-// Stooq writes `<DATE>`, and NumPy puts `#` before the header.
-std::string_view undecorated(std::string_view name) {
-  if (name.starts_with('#')) return model::trimmed(name.substr(1));
-  return name.starts_with('<') && name.ends_with('>') ? name.substr(1, name.size() - 2) : name;
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
 
 // The columns that are spelled most like `name`.
 std::vector<std::size_t> columns_named(std::string_view name, const std::vector<std::string>& header) {
+  const std::string folded = is_ascii(name) ? "" : model::case_folded(name);
+  const auto is_alike = [&](std::string_view field) {
+    return folded.empty() ? model::equal_ignoring_case(field, name) : model::case_folded(field) == folded;
+  };
   std::vector<std::size_t> best;
   int best_likeness = 1;
   for (std::size_t column = 0; column < header.size(); ++column) {
     const std::string& field = header[column];
-    const int likeness = (field == name ? 2 : 0) + (model::equal_ignoring_case(field, name) ? 2 : 0) +
-                         (model::equal_ignoring_case(undecorated(field), name) ? 1 : 0);
+    const int likeness =
+        (field == name ? 2 : 0) + (is_alike(field) ? 2 : 0) + (is_alike(undecorated(field)) ? 1 : 0);
     if (likeness > best_likeness) best.clear();
     best_likeness = std::max(best_likeness, likeness);
     if (likeness == best_likeness) best.push_back(column);
@@ -90,26 +62,18 @@ struct Guess {
 class Detector {
  public:
   Detector(const Sample& sample, const model::Schema& schema, char line_end)
-      : sample_(sample),
-        schema_(schema),
-        inputs_(inputs_of(schema)),
-        line_end_(line_end),
-        text_(sample.text) {
-    if (sample.complete && !text_.ends_with(line_end)) text_ += line_end;
-    const std::size_t size = text_.size();
-    text_.append(kPadding, '\0');
-    view_ = {text_.data(), size};
+      : sample_(sample), schema_(schema), inputs_(inputs_of(schema)), csv_(sample, line_end) {
     named_ = std::ranges::count_if(inputs_, [](const Input& input) { return input.column.number == 0; });
   }
 
   std::optional<Layout> detect() {
     const std::size_t wanted = named_ != 0 ? named_ : inputs_.size();
     std::optional<Guess> best;
-    bool exhausted = sample_.complete;
-    for (const char separator : separators()) {
+    bool searched_enough = false;
+    for (const char separator : csv_.separators()) {
       if (separator == ' ' && best && best->row.fields.size() > 1 && best->inputs_found > 0) break;
-      const std::vector<Row> rows = rows_of(view_, {separator, line_end_});
-      exhausted |= rows.size() > kMostRowsAboveHeader;
+      const auto [rows, no_more] = csv_.rows(separator);
+      searched_enough |= no_more;
       for (std::size_t at = 0; at < rows.size(); ++at) {
         Guess guess = named_ != 0 ? as_header(rows, at) : as_first_row(rows, at);
         guess.separator = separator;
@@ -118,6 +82,12 @@ class Detector {
         if (whole) break;
       }
     }
+    if (!best && searched_enough) {
+      throw model::DataError(
+          fmt::format("{}: there is no header within the first {} fields, which are all empty", sample_.name,
+                      model::with_thousands(kMostFieldsAboveHeader)));
+    }
+    const bool exhausted = sample_.complete || searched_enough;
     if (!best) return sample_.complete ? std::optional(layout_without_rows()) : std::nullopt;
     if (best->inputs_found == wanted) {
       // More rows of the header may be on their way.
@@ -130,12 +100,6 @@ class Detector {
   }
 
  private:
-  [[nodiscard]] std::string_view separators() const {
-    const std::size_t start = view_.starts_with('"') ? 1 : 0;
-    return model::equal_ignoring_case(view_.substr(start, 4), "sep=") ? view_.substr(start + 4, 1)
-                                                                      : kSeparators;
-  }
-
   [[nodiscard]] bool is_better(const Guess& guess, const Guess& best) const {
     if (guess.inputs_found != best.inputs_found) return guess.inputs_found > best.inputs_found;
     if (guess.separator == ' ' && best.separator != ' ') return false;
@@ -151,7 +115,8 @@ class Detector {
     return schema_.time_attribute && std::ranges::none_of(row.fields, has_digit);
   }
 
-  // Units or translations: there are words where the time and another number should be.
+  // Units or translations: there is a currency, or there are words where the time and another number should
+  // be.
   [[nodiscard]] bool is_row_of_units(const Row& row, const Guess& guess) const {
     const auto has_word_for_number = [&](const Input& input) {
       const auto columns = columns_of(input, guess);
@@ -160,15 +125,20 @@ class Detector {
              type != model::AttributeType::kBoolean && !columns.empty() &&
              !means_missing(row.fields[columns.front()]);
     };
-    return lacks_time(row) && std::ranges::count_if(inputs_, has_word_for_number) >= 2;
+    const int needed = std::ranges::any_of(row.fields, is_unit) ? 1 : 2;
+    return lacks_time(row) && std::ranges::count_if(inputs_, has_word_for_number) >= needed;
   }
 
   // True if the row goes on with the header.
   bool take_label(const Row& row, Guess& guess) const {
     const auto& fields = row.fields;
     if (!schema_.time_attribute || is_comment(row) || fields.size() != guess.row.fields.size()) return false;
-    const bool names_index = (!guess.labels.empty() || guess.row.fields.front().empty()) && lacks_time(row) &&
-                             std::none_of(fields.begin() + 1, fields.end(), is_filled);
+    const bool is_awaited = std::ranges::any_of(inputs_, [&](const Input& input) {
+      return model::equal_ignoring_case(input.column.name, fields.front()) &&
+             columns_of(input, guess).empty();
+    });
+    const bool names_index = (!guess.labels.empty() || guess.row.fields.front().empty() || is_awaited) &&
+                             lacks_time(row) && std::none_of(fields.begin() + 1, fields.end(), is_filled);
     if (!names_index && fields.front() != "Ticker" && !is_row_of_units(row, guess)) return false;
     if (names_index) guess.index_name = fields.front();
     guess.labels.push_back(row);
@@ -220,50 +190,51 @@ class Detector {
     return guess;
   }
 
-  [[nodiscard]] std::uint64_t line_at(std::size_t offset) const {
-    return 1 + std::ranges::count(view_.substr(0, offset), line_end_);
-  }
-  [[nodiscard]] std::string place_of(const Row& row) const {
-    return fmt::format("{}:{}", sample_.name, line_at(row.extent.begin));
-  }
-
   [[noreturn]] void refuse(const Guess& guess) const {
+    csv_.check_width(guess.row);
     const auto& fields = guess.row.fields;
     const auto lacking =
         std::ranges::find_if(inputs_, [&](const Input& input) { return columns_of(input, guess).empty(); });
     const std::string row = model::printable(fmt::format("{}", fmt::join(fields, ", ")), 1000);
     if (lacking == inputs_.end()) {
       throw model::DataError(
-          fmt::format("{}: no row has a time; the first is: {}", place_of(guess.row), row));
+          fmt::format("{}: no row has a time; the first is: {}", csv_.place_of(guess.row), row));
     }
     const std::string& attribute = schema_.attributes[lacking->attribute].name;
     if (lacking->column.number != 0) {
       throw model::DataError(fmt::format("{}: '{}' is read from column {}, but the row has {}",
-                                         place_of(guess.row), attribute, lacking->column.number,
+                                         csv_.place_of(guess.row), attribute, lacking->column.number,
                                          model::counted(fields.size(), "field")));
     }
     std::string hint =
         fmt::format(R"(name its column after the type of '{}': FROM "{}")", attribute,
                     model::printable(model::closest_name(lacking->column.name, fields).value_or("...")));
-    if (guess.inputs_found == 0) hint += "; in a file with no header, give each attribute a number: FROM 1";
+    if (guess.inputs_found == 0) {
+      hint += fmt::format(
+          "; in a file with no header, give each attribute a number: FROM 1; a header may have {} rows above "
+          "it",
+          model::with_thousands(kMostRowsAboveHeader));
+      hint += "\nhint: 'semcep infer' prints a declaration that fits the file";
+    }
     throw model::DataError(fmt::format("{}: there is no column '{}'; the columns are: {}",
-                                       place_of(guess.row), model::printable(lacking->column.name), row),
+                                       csv_.place_of(guess.row), model::printable(lacking->column.name), row),
                            hint);
   }
 
   [[nodiscard]] CsvTable table_of(const Guess& guess) const {
+    csv_.check_width(guess.row);
     const auto& fields = guess.row.fields;
-    CsvTable table{.dialect = {guess.separator, line_end_}, .width = fields.size()};
+    CsvTable table{.dialect = {guess.separator, csv_.line_end()}, .width = fields.size()};
     // An unquoted `1,234` in a row whose last cell is empty looks just like a comma at the row's end.
     if (guess.separator == ',') table.most_width = std::max(table.width, guess.first_width);
-    if (named_ != 0) table.header = model::trimmed(guess.row.extent.in(view_));
+    if (named_ != 0) table.header = model::trimmed(guess.row.extent.in(csv_.text()));
     table.least_width = fields.rend() - std::find_if(fields.rbegin(), fields.rend(), is_filled);
     for (const Input& input : inputs_) {
       const auto columns = columns_of(input, guess);
       if (columns.empty()) refuse(guess);
       if (columns.size() > 1) {
         throw model::DataError(
-            fmt::format("{}: columns {} and {} are both named '{}'", place_of(guess.row), columns[0] + 1,
+            fmt::format("{}: columns {} and {} are both named '{}'", csv_.place_of(guess.row), columns[0] + 1,
                         columns[1] + 1, model::printable(input.column.name)),
             fmt::format("choose one by its number: FROM {}", columns[0] + 1));
       }
@@ -276,27 +247,29 @@ class Detector {
   // Those who write decimal commas separate with something else, or quote.
   [[nodiscard]] PointHabit habit_of(const Guess& guess) const {
     if (guess.separator == ';') return PointHabit::kGroups;
-    const bool unquoted_commas = guess.separator == ',' && guess.row.extent.in(view_).find('"') == kNone;
+    const bool unquoted_commas =
+        guess.separator == ',' && guess.row.extent.in(csv_.text()).find('"') == kNone;
     return unquoted_commas || sample_.from_pipe ? PointHabit::kDecimal : PointHabit::kUnknown;
   }
 
   [[nodiscard]] Layout layout_of(const Guess& guess) const {
     Layout layout{.format = make_csv_format(table_of(guess)),
                   .body = std::min(guess.body, sample_.text.size()),
-                  .first_line = line_at(guess.body),
+                  .first_line = csv_.line_at(guess.body),
                   .habit = habit_of(guess),
                   .has_header = true};
     for (const Row& label : guess.labels) {
-      layout.notes.push_back(fmt::format("{}: note: taken as a heading: {}", place_of(label),
-                                         model::printable(as_utf8(model::trimmed(label.extent.in(view_))))));
+      layout.notes.push_back(
+          fmt::format("{}: note: taken as a heading: {}", csv_.place_of(label),
+                      model::printable(as_utf8(model::trimmed(label.extent.in(csv_.text()))))));
     }
     return layout;
   }
 
   [[nodiscard]] Layout layout_without_rows() const {
-    if (const std::size_t quote = view_.find('"'); quote != kNone) {
+    if (const std::size_t quote = csv_.text().find('"'); quote != kNone) {
       throw model::DataError(
-          fmt::format("{}:{}: a quote opens here and is never closed", sample_.name, line_at(quote)));
+          fmt::format("{}:{}: a quote opens here and is never closed", sample_.name, csv_.line_at(quote)));
     }
     return {.format = make_csv_format({.columns = std::vector<std::size_t>(inputs_.size())}),
             .body = sample_.text.size(),
@@ -308,9 +281,7 @@ class Detector {
   const model::Schema& schema_;
   std::vector<Input> inputs_;
   std::size_t named_ = 0;
-  char line_end_;
-  std::string text_;
-  std::string_view view_;
+  CsvSample csv_;
 };
 
 }  // namespace

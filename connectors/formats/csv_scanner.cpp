@@ -117,6 +117,20 @@ void CsvIndex::scan(std::string_view text, CsvDialect dialect, [[maybe_unused]] 
   scan_with<PortableKernel>(text, dialect);
 }
 
+void CsvIndex::join_runs_of_spaces(std::string_view text, char line_end) {
+  std::size_t kept = 0;
+  std::uint32_t begin = 0;
+  for (std::size_t field = 1; field <= fields_; ++field) {
+    const std::uint32_t next = starts_[field];
+    const bool is_empty = next - begin == 1 || (next - begin == 2 && text[begin] == '\r');
+    begin = next;
+    if (is_empty && text[next - 1] != line_end) continue;  // its space goes to the next field
+    const bool trails = is_empty && kept != 0 && text[starts_[kept] - 1] != line_end;
+    starts_[trails ? kept : ++kept] = next;
+  }
+  fields_ = kept;
+}
+
 std::size_t whole_csv_records(std::string_view text, CsvDialect dialect) {
   std::size_t length = 0;
   for (std::size_t at = 0;;) {
@@ -136,7 +150,7 @@ bool is_well_quoted(std::string_view field) {
 }
 
 Cell unquoted(std::string_view field, CellStore& store) {
-  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
   while (!field.empty() && is_space(field.back())) field.remove_suffix(1);
   while (!field.empty() && is_space(field.front())) field.remove_prefix(1);
   if (field.size() >= 2 && field.front() == '"' && field.back() == '"') {

@@ -25,6 +25,9 @@ class CsvIndex {
   // `text` must be padded.
   void scan(std::string_view text, CsvDialect dialect, Instructions instructions = Instructions::kBest);
 
+  // After a scan with the space as separator: any run of spaces separates once, as in aligned columns.
+  void join_runs_of_spaces(std::string_view text, char line_end);
+
   // Where each field starts, then where one more would. Each ends one byte before the next starts.
   // Whatever follows the last separator or line end is left out.
   [[nodiscard]] std::span<const std::uint32_t> starts() const { return {starts_.data(), fields_ + 1}; }

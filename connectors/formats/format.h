@@ -88,6 +88,16 @@ struct Sample {
   bool from_pipe = false;
 };
 
+enum class Family : std::uint8_t {
+  kCsv,
+  kJsonLines,     // an object on each line, so that a broken one harms no other
+  kJsonArray,     // the objects in one array
+  kIndentedJson,  // each over several lines, as jq prints them
+};
+
+// Empty if the sample does not tell yet. Throws model::DataError if it is no text.
+std::optional<Family> family_of(const Sample& sample);
+
 // What was found out about an input.
 struct Layout {
   std::unique_ptr<Format> format;

@@ -1,10 +1,12 @@
 #include "connectors/formats/json_format.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "connectors/formats/json_object.h"
+#include "connectors/limits.h"
 #include "model/diagnostic.h"
 #include "model/text.h"
 
@@ -13,11 +15,17 @@ namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
 
+// The quote that closes the string which opens at `at`, or a place past the text.
+std::size_t end_of_string(std::string_view text, std::size_t at) {
+  for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+  return at;
+}
+
 // Where the object that opens at `at` ends, or kNone.
 std::size_t end_of_object(std::string_view text, std::size_t at) {
   for (std::size_t depth = 0; at < text.size(); ++at) {
     if (text[at] == '"') {
-      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+      at = end_of_string(text, at);
     } else if (text[at] == '{') {
       ++depth;
     } else if (text[at] == '}' && --depth == 0) {
@@ -31,11 +39,45 @@ std::size_t end_of_object(std::string_view text, std::size_t at) {
 std::pair<std::size_t, std::size_t> next_element(std::string_view text, std::size_t at) {
   const std::size_t begin = text.find_first_not_of(" \t\r\n,[]", at);
   if (begin == kNone) return {kNone, kNone};
-  return {begin, text[begin] == '{' ? end_of_object(text, begin) : text.find_first_of("{]\n", begin)};
+  if (text[begin] == '{') return {begin, end_of_object(text, begin)};
+  return {begin, text.find_first_of(is_json_comment(text.substr(begin, 3)) ? "\r\n" : "{]\n", begin)};
+}
+
+// True if more than kDeepestJson brackets are open at once.
+bool is_too_deep(std::string_view text) {
+  if (text.size() <= kDeepestJson) [[likely]]
+    return false;
+  const auto opens = [](char c) { return c == '{' || c == '['; };
+  if (static_cast<std::size_t>(std::ranges::count_if(text, opens)) <= kDeepestJson) return false;
+  std::size_t depth = 0;
+  for (std::size_t at = 0; at < text.size() && depth <= kDeepestJson; ++at) {
+    if (text[at] == '"') {
+      at = end_of_string(text, at);
+    } else if (opens(text[at])) {
+      ++depth;
+    } else if ((text[at] == '}' || text[at] == ']') && depth != 0) {
+      --depth;
+    }
+  }
+  return depth > kDeepestJson;
+}
+
+Remark too_deep() {
+  return {.reason = fmt::format("the JSON is nested more than {} deep", model::with_thousands(kDeepestJson))};
+}
+
+// True if the last line that is no comment closes the array.
+bool closes_array(std::string_view text) {
+  while (true) {
+    text = model::trimmed(text);
+    const std::size_t last_line = text.find_last_of("\r\n") + 1;
+    if (!is_json_comment(text.substr(last_line))) return text.ends_with(']');
+    text = text.substr(0, last_line);
+  }
 }
 
 struct JsonShape {
-  JsonFraming framing;
+  Family family;
   char line_end;
   std::vector<Input> inputs;
   std::optional<std::size_t> time_input;
@@ -56,7 +98,7 @@ class JsonSplitter final : public RecordSplitter {
     records.line_count = 0;
     for (auto& column : columns_) column.clear();
     store_.clear();
-    if (shape_.framing == JsonFraming::kLines) {
+    if (shape_.family == Family::kJsonLines) {
       split_lines(text, records);
     } else {
       split_elements(text, last, records);
@@ -66,7 +108,7 @@ class JsonSplitter final : public RecordSplitter {
   const std::vector<Cell>& cells(std::size_t input) override { return columns_[input]; }
 
   [[nodiscard]] Remark::Kind excuse(std::string_view record) const override {
-    return record.starts_with('#') ? Remark::Kind::kFiller : Remark::Kind::kReject;
+    return is_json_comment(model::trimmed(record)) ? Remark::Kind::kFiller : Remark::Kind::kReject;
   }
 
  private:
@@ -85,15 +127,22 @@ class JsonSplitter final : public RecordSplitter {
       records.line_count += std::ranges::count(text.substr(counted, offset - counted), shape_.line_end);
       counted = offset;
     };
+    const auto check_gap = [&](std::size_t begin, std::size_t end) {
+      if (!is_too_deep(text.substr(begin, end - begin))) return;
+      count_lines_to(text.find('[', begin));
+      add(text, counted, std::min(end, text.size()), records);
+    };
     bool cut_in_object = false;
+    std::size_t gap = 0;
     for (auto [begin, end] = next_element(text, 0); begin != kNone;
          std::tie(begin, end) = next_element(text, end)) {
       cut_in_object = end == kNone;
+      check_gap(std::exchange(gap, std::min(end, text.size())), begin);
       count_lines_to(begin);
       add(text, begin, std::min(end, text.size()), records);
     }
-    if (last && shape_.framing == JsonFraming::kArray && !cut_in_object &&
-        !model::trimmed(text).ends_with(']')) {
+    check_gap(gap, text.size());
+    if (last && shape_.family == Family::kJsonArray && !cut_in_object && !closes_array(text)) {
       add(text, text.size(), text.size(), records);
       records.remarks.back().reason = "the JSON array is never closed, so the input may be cut short";
     }
@@ -101,7 +150,10 @@ class JsonSplitter final : public RecordSplitter {
   }
 
   void add(std::string_view text, std::size_t begin, std::size_t end, Records& records) {
-    if (auto remark = objects_.read(text.substr(begin, end - begin), row_, store_)) {
+    const std::string_view record = text.substr(begin, end - begin);
+    const bool deep = is_too_deep(record);
+    if (deep) std::ranges::fill(row_, Cell());
+    if (auto remark = deep ? too_deep() : objects_.read(record, row_, store_)) {
       remark->row = records.extents.size();
       records.remarks.push_back(std::move(*remark));
     }
@@ -122,9 +174,13 @@ class JsonFormat final : public Format {
   explicit JsonFormat(JsonShape shape) : shape_(std::move(shape)) {}
 
   [[nodiscard]] std::size_t whole_records(std::string_view text) const override {
-    if (shape_.framing == JsonFraming::kLines) return text.rfind(shape_.line_end) + 1;
+    if (shape_.family == Family::kJsonLines) return text.rfind(shape_.line_end) + 1;
     std::size_t length = 0;
-    for (std::size_t end = 0; (end = next_element(text, length).second) != kNone;) length = end;
+    // A comment stays with what follows it, so that the last chunk has the end of the array.
+    for (auto [begin, end] = next_element(text, 0); end != kNone;
+         std::tie(begin, end) = next_element(text, end)) {
+      if (!is_json_comment(text.substr(begin, 3))) length = end;
+    }
     return length;
   }
   [[nodiscard]] char line_end() const override { return shape_.line_end; }
@@ -138,9 +194,13 @@ class JsonFormat final : public Format {
 
 }  // namespace
 
-Layout json_layout(JsonFraming framing, const Sample& sample, const model::Schema& schema) {
+bool is_json_comment(std::string_view text) {
+  return text.starts_with('#') || text.starts_with("//") || text.starts_with("```");
+}
+
+Layout json_layout(Family family, const Sample& sample, const model::Schema& schema) {
   const bool lone_returns = sample.text.find('\n') == kNone && sample.text.find("}\r{") != kNone;
-  JsonShape shape{framing, lone_returns ? '\r' : '\n', inputs_of(schema)};
+  JsonShape shape{family, lone_returns ? '\r' : '\n', inputs_of(schema)};
   for (std::size_t index = 0; index < shape.inputs.size(); ++index) {
     const Input& input = shape.inputs[index];
     if (input.attribute == schema.time_attribute && !shape.time_input) shape.time_input = index;

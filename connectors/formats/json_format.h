@@ -4,13 +4,9 @@
 
 namespace semcep::connectors {
 
-// How the objects follow each other.
-enum class JsonFraming : std::uint8_t {
-  kLines,     // one on each line, so that a broken one harms no other
-  kArray,     // in one array
-  kIndented,  // each over several lines, as jq prints them
-};
+// True at `#`, `//` or the fence of a code block. The rest of the line is passed over.
+bool is_json_comment(std::string_view text);
 
-Layout json_layout(JsonFraming framing, const Sample& sample, const model::Schema& schema);
+Layout json_layout(Family family, const Sample& sample, const model::Schema& schema);
 
 }  // namespace semcep::connectors

@@ -7,6 +7,7 @@
 
 #include "connectors/cells/encoding.h"
 #include "model/text.h"
+#include "model/unicode.h"
 
 namespace semcep::connectors {
 namespace {
@@ -47,7 +48,10 @@ std::size_t difference_of(std::string_view left, std::string_view right) {
   std::size_t difference = 0;
   for (std::size_t i = 0; i < left.size(); ++i) {
     if (left[i] == right[i]) continue;
-    if (model::to_lower(left[i]) != model::to_lower(right[i])) return 2;
+    if (model::to_lower(left[i]) != model::to_lower(right[i])) {
+      const bool beyond_ascii = (left[i] & right[i] & 0x80) != 0;
+      return beyond_ascii && model::case_folded(left) == model::case_folded(right) ? 1 : 2;
+    }
     difference = 1;
   }
   return difference;
@@ -96,6 +100,9 @@ Remark malformed(error_code error) {
   switch (error) {
     case simdjson::INCORRECT_TYPE: return {.reason = "the record is not a JSON object"};
     case simdjson::TRAILING_CONTENT: return {.reason = "more follows the JSON object on its line"};
+    case simdjson::UTF8_ERROR:
+      return {.reason = "the record " + std::string(kUnknownEncoding.what),
+              .hint = std::string(kUnknownEncoding.hint)};
     case simdjson::UNCLOSED_STRING: return {.reason = "malformed JSON: a string is never closed"};
     case simdjson::UNESCAPED_CHARS: return {.reason = "malformed JSON: a string has a raw control character"};
     case simdjson::STRING_ERROR: return {.reason = "malformed JSON: a string has a wrong escape"};
@@ -116,7 +123,8 @@ class JsonObjectReader::Walker {
     cells_ = cells;
     store_ = &store;
     error_code error = read_document(record);
-    if (error == simdjson::UTF8_ERROR) error = read_document(store.keep(as_utf8(record)).text());
+    if (error == simdjson::UTF8_ERROR && !is_in_unknown_encoding(record))
+      error = read_document(store.keep(as_utf8(record)).text());
     if (error != simdjson::SUCCESS) {
       std::ranges::fill(cells, Cell());
       return malformed(error);
@@ -188,7 +196,8 @@ class JsonObjectReader::Walker {
     }
     if (known != nullptr && known->kind != Cell::Kind::kStructure) return simdjson::SUCCESS;
     for (const Wanted& child : wanted.children) {
-      if (!model::equal_ignoring_case(child.key, key) || !value.raw_json_token().starts_with('{')) continue;
+      if (child.key.size() != key.size() || difference_of(child.key, key) > 1) continue;
+      if (!value.raw_json_token().starts_with('{')) continue;
       json::object object;
       if (const auto error = value.get_object().get(object)) return error;
       return read_object(object, child, depth + 1);

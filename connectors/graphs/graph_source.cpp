@@ -10,8 +10,8 @@
 
 #include "connectors/graphs/assembler.h"
 #include "connectors/graphs/statement_stream.h"
-#include "connectors/input/chunk_reader.h"
 #include "connectors/input/reject_reporter.h"
+#include "connectors/limits.h"
 #include "connectors/order/order.h"
 #include "model/text.h"
 
@@ -71,6 +71,7 @@ class GraphArrivals final : public InputArrivals, AssemblySink {
       if (events.size() != 0) return true;
       if (finished_) return false;
       assemble();
+      if (options_.on_progress) options_.on_progress({statements_.take_progress(), held_.size()});
     }
   }
 
@@ -188,9 +189,12 @@ class GraphArrivals final : public InputArrivals, AssemblySink {
 class OrderCheck final : public AssemblySink {
  public:
   [[nodiscard]] bool holds() const { return holds_; }
+  // Of the events since the last call.
+  std::uint64_t take_count() { return std::exchange(count_, 0); }
 
   void event(Time time, model::GraphPacker& /*graph*/, const Record& /*record*/) override {
     if (std::exchange(newest_, time) > time) holds_ = false;
+    ++count_;
   }
   void heartbeat(Time /*time*/) override {}
   void reject(const Record& /*record*/, const std::string& /*reason*/, const std::string& /*hint*/) override {
@@ -199,6 +203,7 @@ class OrderCheck final : public AssemblySink {
 
  private:
   Time newest_ = model::kDawn;
+  std::uint64_t count_ = 0;
   bool holds_ = true;
 };
 
@@ -209,6 +214,8 @@ bool is_in_time_order(const std::string& location, const GraphStream& stream, co
     StatementStream statements(location, stream.base, options);
     Assembler assembler(stream.time_property, false, order);
     while (order.holds() && advance(statements, assembler, statements.take())) {
+      const std::uint64_t bytes = statements.take_progress();
+      if (bytes != 0 && options.on_progress) options.on_progress({bytes, order.take_count(), true});
     }
   } catch (const model::DataError&) {
   }
@@ -217,13 +224,19 @@ bool is_in_time_order(const std::string& location, const GraphStream& stream, co
 
 }  // namespace
 
+std::unique_ptr<InputArrivals> open_graph_arrivals(const std::string& location, FilePlace place,
+                                                   const GraphStream& stream, const SourceOptions& options,
+                                                   model::TermTable& terms) {
+  return std::make_unique<GraphArrivals>(location, place, stream, options, terms);
+}
+
 std::unique_ptr<EventSource> open_graph_source(const std::string& location, FilePlace place,
                                                const GraphStream& stream, SourceOptions options,
                                                model::TermTable& terms) {
   // The sort counts the columns alone, and the packed terms take about three times as much again.
   options.sort_memory /= 4;
   return in_time_order(
-      std::make_unique<GraphArrivals>(location, place, stream, options, terms),
+      open_graph_arrivals(location, place, stream, options, terms),
       [&] { return is_in_time_order(location, stream, options); }, options, terms);
 }
 

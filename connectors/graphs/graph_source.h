@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "connectors/source.h"
+#include "connectors/order/order.h"
 
 namespace semcep::connectors {
 
@@ -19,7 +19,12 @@ struct FilePlace {
   std::size_t count = 1;
 };
 
-// One TriG or N-Quads input, put in time order as `options` say. `terms` must outlive it.
+// The events of one TriG or N-Quads input as they come. `terms` must outlive it.
+std::unique_ptr<InputArrivals> open_graph_arrivals(const std::string& location, FilePlace place,
+                                                   const GraphStream& stream, const SourceOptions& options,
+                                                   model::TermTable& terms);
+
+// The same, put in time order as `options` say.
 std::unique_ptr<EventSource> open_graph_source(const std::string& location, FilePlace place,
                                                const GraphStream& stream, SourceOptions options,
                                                model::TermTable& terms);

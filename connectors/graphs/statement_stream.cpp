@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "connectors/cells/encoding.h"
-#include "connectors/input/chunk_reader.h"
+#include "connectors/limits.h"
 
 namespace semcep::connectors {
 namespace {
@@ -39,12 +39,14 @@ void StatementStream::fetch() {
   std::memmove(buffer_.data(), unread_.data(), held);
   buffer_.resize(std::max(buffer_.size(), held + std::max(held, options_.chunk_size)));
   unread_ = {buffer_.data(), held};
+  const std::uint64_t consumed = bytes_->consumed();
   // An unfinished statement is read again from its start, so a long one should double each time.
   do {
     const std::size_t count = bytes_->read(buffer_.data() + unread_.size(), buffer_.size() - unread_.size());
     unread_ = {buffer_.data(), unread_.size() + count};
     ended_ = count == 0;
   } while (!ended_ && held > options_.chunk_size && unread_.size() < 2 * held && !would_wait());
+  progress_ += bytes_->consumed() - consumed;
 }
 
 }  // namespace semcep::connectors

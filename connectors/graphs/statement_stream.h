@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "connectors/source.h"
 #include "rdf/statements.h"
@@ -27,6 +28,8 @@ class StatementStream {
   [[nodiscard]] bool would_wait() const { return !bytes_->ready(); }
   // Reads more text. Throws model::DataError.
   void fetch();
+  // The stored bytes that have been read since the last call.
+  std::uint64_t take_progress() { return std::exchange(progress_, 0); }
 
  private:
   rdf::Document document_;
@@ -36,6 +39,7 @@ class StatementStream {
   rdf::StatementReader reader_;
   std::string buffer_;
   std::string_view unread_;
+  std::uint64_t progress_ = 0;
   bool ended_ = false;
 };
 

@@ -23,6 +23,7 @@ struct Chunk {
   std::vector<char> buffer;  // padded
   std::size_t size = 0;
   bool last = false;
+  std::uint64_t stored_end = 0;  // how much of the input, as it is stored, had been read with it
 
   // Lines are counted from 0 in the chunk.
   model::EventBatch events;

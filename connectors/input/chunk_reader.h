@@ -5,15 +5,17 @@
 
 #include "connectors/formats/format.h"
 #include "connectors/input/chunk.h"
+#include "connectors/limits.h"
 #include "connectors/source.h"
 #include "model/byte_reader.h"
+#include "model/diagnostic.h"
 
 namespace semcep::connectors {
 
-// A record may be this long, and a header this far down.
-inline constexpr std::size_t kLongestRecord = std::size_t{16} << 20;
-
 struct RecordTooLong {};
+
+// What the user is told of it.
+model::DataError record_too_long(const std::string& name, std::uint64_t line);
 
 // Cuts the text of a file or a pipe into chunks of whole records.
 class ChunkReader {
@@ -34,8 +36,9 @@ class ChunkReader {
   bool read(Chunk& chunk, bool may_wait);
 
  private:
-  // Returns how many bytes came.
-  std::size_t fetch(char* out, std::size_t size);
+  // Returns how many bytes came. `known` is the length of the unfinished text that they go on with.
+  std::size_t fetch(char* out, std::size_t size, std::size_t known);
+  [[nodiscard]] bool more_is_coming() const;
   std::size_t fill(Chunk& chunk, bool may_wait);
 
   std::string name_;

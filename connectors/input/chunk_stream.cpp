@@ -11,8 +11,6 @@ namespace semcep::connectors {
 namespace {
 
 constexpr std::size_t kChunksPerThread = 4;
-// A pipe's text is held back this far, in wait for a value that settles a convention.
-constexpr std::size_t kLongestSearch = std::size_t{16} << 20;
 
 }  // namespace
 
@@ -113,9 +111,7 @@ Chunk* ChunkStream::next() {
     try {
       if (failure_) std::rethrow_exception(failure_);
     } catch (const RecordTooLong&) {
-      throw model::DataError(
-          fmt::format("{}:{}: the record is longer than {} MiB", name(), line_, kLongestRecord >> 20),
-          "look for a quote or a bracket that is never closed");
+      throw record_too_long(name(), line_);
     }
     return nullptr;
   }
@@ -131,6 +127,8 @@ Chunk* ChunkStream::next() {
   const std::uint64_t first_line = std::exchange(line_, line_ + chunk.line_count);
   for (std::uint64_t& line : chunk.events.lines) line += first_line;
   for (Interruption& interruption : chunk.interruptions) interruption.line += first_line;
+  const std::uint64_t bytes = chunk.stored_end - std::exchange(stored_end_, chunk.stored_end);
+  if (options_.on_progress) options_.on_progress({bytes, chunk.events.size(), reach_ == Reach::kTime});
   return &chunk;
 }
 

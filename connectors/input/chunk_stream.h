@@ -58,7 +58,8 @@ class ChunkStream {
   ChunkReader reader_;
   const Layout* layout_ = nullptr;
   Conventions conventions_;
-  std::uint64_t line_ = 0;  // of the next chunk
+  std::uint64_t line_ = 0;        // of the next chunk
+  std::uint64_t stored_end_ = 0;  // of the last
   std::exception_ptr failure_;
   std::unique_ptr<Workers> workers_;
   std::deque<std::unique_ptr<Job>> jobs_;

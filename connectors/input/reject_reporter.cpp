@@ -70,7 +70,7 @@ void RejectReporter::finish(const std::vector<std::string>& absent) {
     throw model::DataError(
         fmt::format("{}:{}: no record has any of the stream's keys; the first is: {}", source_,
                     first_control_.line, model::printable(first_control_.record, 300)),
-        std::string(kKeyHint));
+        fmt::format("{}; take an array of events out of its object first: jq -c '.data[]'", kKeyHint));
   }
   if (controls_ != 0) {
     notify(first_control_.line,

@@ -50,9 +50,11 @@ class TextArrivals final : public InputArrivals {
     if (chunk_ == nullptr) {
       finished_ = true;
       reporter_.finish(absent_keys());
+      if (guesses_decimal_mark_) warn_of_decimal_mark();
       return false;
     }
     row_ = interruption_ = 0;
+    guesses_decimal_mark_ = chunk_->conventions.decimal_mark().settled() == Choice::kUntold;
     if (chunk_->events.size() != 0 && !std::exchange(has_events_, true)) warn_of_day_numbers();
     for (std::size_t input = 0; input < present_.size(); ++input)
       present_[input] = present_[input] || chunk_->present[input];
@@ -74,6 +76,16 @@ class TextArrivals final : public InputArrivals {
                          model::format_time(first) +
                          "\nhint: if that is meant, add FORMAT \"s\"; if it is a spreadsheet's day number, "
                          "save the column as dates");
+  }
+
+  // Semicolons are the habit of those who write a decimal comma, but not of them alone.
+  void warn_of_decimal_mark() {
+    if (chunks_.layout().habit != PointHabit::kGroups || !options_.notify) return;
+    options_.notify(
+        chunks_.name() +
+        ": warning: no number shows the decimal mark, so one such as 1.234 was read as 1234 in an "
+        "INTEGER, and as a fraction elsewhere\n"
+        R"(hint: add FORMAT "1,234.5" to the attribute for a decimal point, or FORMAT "1.234,5" for a decimal comma)");
   }
 
   [[nodiscard]] std::vector<std::string> absent_keys() {
@@ -154,6 +166,7 @@ class TextArrivals final : public InputArrivals {
   Time last_heartbeat_ = model::kDawn;
   bool started_ = false;
   bool has_events_ = false;
+  bool guesses_decimal_mark_ = false;
   bool finished_ = false;
 };
 
@@ -176,9 +189,14 @@ bool is_in_time_order(const std::string& location, const model::Schema& schema, 
 
 }  // namespace
 
+std::unique_ptr<InputArrivals> open_text_arrivals(const std::string& location, const model::Schema& schema,
+                                                  const SourceOptions& options, model::TermTable& terms) {
+  return std::make_unique<TextArrivals>(location, schema, options, terms);
+}
+
 std::unique_ptr<EventSource> open_text_source(const std::string& location, const model::Schema& schema,
                                               const SourceOptions& options, model::TermTable& terms) {
-  auto arrivals = std::make_unique<TextArrivals>(location, schema, options, terms);
+  auto arrivals = open_text_arrivals(location, schema, options, terms);
   if (!schema.time_attribute) return in_arrival_order(std::move(arrivals));
   return in_time_order(
       std::move(arrivals), [&] { return is_in_time_order(location, schema, options, terms); }, options,

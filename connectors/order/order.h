@@ -54,6 +54,10 @@ std::unique_ptr<EventSource> reordered(std::unique_ptr<Arrivals> arrivals, model
 std::unique_ptr<EventSource> sorted(std::unique_ptr<Arrivals> arrivals, const SourceOptions& options,
                                     model::TermTable& terms);
 
+// The events of `count` sources, one source after the other. Each is opened only when its turn comes.
+std::unique_ptr<Arrivals> in_turn(std::size_t count,
+                                  std::function<std::unique_ptr<EventSource>(std::size_t)> open);
+
 // At equal times, the events of an earlier source come first.
 std::unique_ptr<EventSource> merged(std::vector<std::unique_ptr<EventSource>> sources,
                                     std::size_t batch_size);

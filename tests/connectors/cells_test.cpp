@@ -42,11 +42,13 @@ TEST_CASE("numbers are read as people write them") {
   CHECK(column({.type = kDecimal}, {"0.10", "-12.345", "3", "1.5e-3", "123456789012.345678"}) ==
         "0.1 -12.345 3.0 0.0015 123456789012.345678");
   CHECK(column({.type = kDouble}, {"", "NA", "N/A", "null", "NaN", "#N/A", "-"}) == "~ ~ ~ ~ ~ ~ ~");
+  CHECK(column({.type = kDouble}, {".", "#NV", "#N/A N/A", "7.25-", "S$3", "Rs. 1,00,000", "5円"}) ==
+        "~ ~ ~ -7.25 3 100000 5");
   CHECK(column({.type = kString}, {"NA", "null", "007"}) == "NA null 007");
 }
 
 TEST_CASE("what is no number is refused") {
-  const std::string cell = GENERATE("twelve", "1.2.3", "12abc", "1,23,4", "--1", "1 2", ".", "0x10", "1e",
+  const std::string cell = GENERATE("twelve", "1.2.3", "12abc", "1,23,4", "--1", "1 2", "-1-", "0x10", "1e",
                                     "$", "1e999", "5m", "1-2");
   CHECK_THAT(column({.type = kDouble}, {cell}), StartsWith("ticks.csv:2: x: '" + cell + "' is "));
   CHECK_THAT(column({.type = kInteger}, {"2.5"}), Contains("is not a whole number"));
@@ -98,6 +100,24 @@ TEST_CASE("times are read as people write them") {
   CHECK(times({cell, cell}) == "2014-05-27T21:30:00Z 2014-05-27T21:30:00Z");
 }
 
+TEST_CASE("times are read as spreadsheets and programs of other countries write them") {
+  const std::string cell = GENERATE(
+      "27. Okt 2014 21:00", "27-ott-14 21.00.00", "27 octobre 2014 21:00", "27 de outubro de 2014 21:00",
+      "27.10.2014 21.00", "27/10/2014 9:00:00 p. m.", "2014年10月27日 21:00", "2014. 10. 27. 21:00",
+      "2014년 10월 27일 21:00", "October 27th, 2014 at 9 PM", "27th of October 2014 9pm",
+      "27/Oct/2014:22:00:00 +0100", "Mon Oct 27 2014 22:00:00 GMT+0100 (Central European Standard Time)",
+      "2014-10-27 22:00:00 +0100 CET", "2014-10-27T22:00:00+01:00[Europe/Paris]", "1.4144436000e9",
+      "1,414443600000E+12");
+  CHECK(times({cell, cell}) == "2014-10-27T21:00:00Z 2014-10-27T21:00:00Z");
+  CHECK(times({"1. MÄRZ 2014", "1 f\xE9vr. 2014", "1 juil. 2014", "1 août 2014"}) ==
+        "2014-03-01T00:00:00Z 2014-02-01T00:00:00Z 2014-07-01T00:00:00Z 2014-08-01T00:00:00Z");
+}
+
+TEST_CASE("a month stands for its first day") {
+  CHECK(times({"May 2014", "2014-06", "Jul-2014"}) ==
+        "2014-05-01T00:00:00Z 2014-06-01T00:00:00Z 2014-07-01T00:00:00Z");
+}
+
 TEST_CASE("times keep their nanoseconds, and their own offsets") {
   CHECK(times({"1401226200.123456789", "2014-05-27T21:30:00.1234567891Z"}) ==
         "2014-05-27T21:30:00.123456789Z 2014-05-27T21:30:00.123456789Z");
@@ -108,10 +128,10 @@ TEST_CASE("times keep their nanoseconds, and their own offsets") {
 }
 
 TEST_CASE("what is no time is refused") {
-  const std::string cell =
-      GENERATE("yesterday", "2014-02-30", "2014-05-27T25:00:00", "2014-05-27T09:3", "09:30:00", "1.40118E+12",
-               "3000-01-01", "13/13/2014", "2014-05-27 09:30 IST", "2014-05-27 13:00 PM", "14-05-27",
-               "99999999999999999999");
+  const std::string cell = GENERATE(
+      "yesterday", "2014-02-30", "2014-05-27T25:00:00", "2014-05-27T09:3", "09:30:00", "1.40118E+12",
+      "3000-01-01", "13/13/2014", "2014-05-27 09:30 IST", "2014-05-27 13:00 PM", "14-05-27",
+      "99999999999999999999", "1 jui 2014", "2014-05 09:10:00", "2014-05-27 0.25", "2014-05-27 9", "May 201");
   CHECK_THAT(times({cell}), StartsWith("ticks.csv:2: x: '" + cell + "' "));
 }
 
@@ -148,6 +168,7 @@ TEST_CASE("FORMAT and ZONE settle what the data cannot") {
 
 TEST_CASE("booleans and IRIs are checked") {
   CHECK(column({.type = kBoolean}, {"TRUE", "0", "yes", "NA"}) == "true false true ~");
+  CHECK(column({.type = kBoolean}, {"WAHR", "FAUX"}) == "true false");
   CHECK_THAT(column({.type = kBoolean}, {"2"}), Contains("neither true nor false"));
   CHECK(column({.type = kIri}, {"http://e.org/a", "<http://e.org/a>"}) == "http://e.org/a http://e.org/a");
   CHECK_THAT(column({.type = kIri}, {"http://e.org/a b"}), Contains("is not an IRI"));

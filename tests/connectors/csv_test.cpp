@@ -45,6 +45,12 @@ TEST_CASE("the same ticks are read however they were saved") {
       "time,symbol,price,volume\nUTC,,EUR,shares\n1401183000,Müller,46.5,1200,\ntime,symbol,price,"
       "volume\n1401183060,SAP,66,,\n"
       "\nTotal,,,1200\nDownloaded on 28 May, 2014\n",
+      "  time        symbol  price volume \r\n1401183000  Müller   46.5   1200\r\n1401183060 \"SAP\"  66 NA  "
+      "\r\n",
+      "```csv\ntime\u00A0,\u200Bsymbol,price,volume\n,,$,-\n1401183000,Müller,46.5,1200\n1401183060,SAP,66,"
+      "\n```\n",
+      "symbol,time,price,volume\rMüller,1401183000,46.5,1200\r\nSAP,1401183060,66,\r\n",
+      "Ticker,A,A,A\nPrice,symbol,price,volume\ntime,,,\n1401183000,Müller,46.5,1200\n1401183060,SAP,66,\n",
       utf16(u"\uFEFF" + wide, false), utf16(u"\uFEFF" + wide, true), utf16(wide, false));
   CAPTURE(text);
   for (const std::size_t chunk_size : {1, 65536}) {
@@ -59,6 +65,38 @@ TEST_CASE("UTF-16 keeps characters beyond the first plane") {
   std::u16string text = u"\uFEFFa,b\n";
   for (int i = 0; i < 5000; ++i) text += row;
   CHECK(read_file(utf16(text, false), schema_of({{"a", kString}})).events == Lines(5000, "\U0001F600"));
+}
+
+TEST_CASE("aligned columns keep their values, however the spaces fall") {
+  CHECK(read_file("time  price volume\n1 12.345  10\n", schema_of({{"time", kTimestamp}, {"price", kDouble}}))
+            .events == Lines{"1970-01-01T00:00:01Z|12.345"});
+}
+
+TEST_CASE("names ignore case in every script") {
+  const auto schema = schema_of({{"цена", kInteger}, {"größe", kInteger}});
+  CHECK(read_file("ЦЕНА,GRÖßE\n1,2\n", schema).events == Lines{"1|2"});
+  CHECK(read_file(R"({"Цена":1,"GRÖßE":2})", schema).events == Lines{"1|2"});
+}
+
+TEST_CASE("text in a code page of another script is refused, not garbled") {
+  const std::string cyrillic = "\xD1\xE1\xE5\xF0";
+  CHECK_THAT(read_file("time,symbol,price,volume\n1," + cyrillic + ",1,1\n").error,
+             StartsWith("ticks.csv:2: symbol: ") && Contains("iconv"));
+  CHECK_THAT(read_file(R"({"time":1,"symbol":")" + cyrillic + "\"}\n").error,
+             StartsWith("ticks.csv:1: ") && Contains("iconv"));
+}
+
+TEST_CASE("a zero byte in a row does not make the file binary") {
+  const std::string symbol("A\0", 2);
+  CHECK(read_file("time,symbol,price,volume\n1," + symbol + ",1,1\n").events ==
+        Lines{"1970-01-01T00:00:01Z|" + symbol + "|1|1"});
+}
+
+TEST_CASE("a decimal mark that is guessed between semicolons gets a warning") {
+  const std::string text = "time;symbol;price;volume\n1;A;1.234;1\n";
+  CHECK_THAT(read_file(text).notes,
+             Contains("warning: no number shows the decimal mark") && Contains("FORMAT"));
+  CHECK(read_file(text + "2;A;1.5;1\n").notes.empty());
 }
 
 TEST_CASE("FROM names, numbers and joins columns") {

@@ -27,6 +27,16 @@ TEST_CASE("JSON comes as lines, as an array or indented") {
   CHECK(read_file("[ ]") == Outcome{});
 }
 
+TEST_CASE("comments and the fence of a code block are passed over") {
+  const std::string text = GENERATE("```json\n{\"time\":1}\n// {\"time\":2}\n{\"time\":3}\n```\n",
+                                    "// [ticks]\n[{\"time\":1},\n  // {\"time\":2},\n{\"time\":3}]\n# end");
+  for (const std::size_t chunk_size : {1, 65536}) {
+    const Outcome outcome = read_file(text, schema_of({{"time", kTimestamp}}), {.chunk_size = chunk_size});
+    CHECK(outcome.error.empty());
+    CHECK(outcome.lines == std::vector<std::uint64_t>{2, 4});
+  }
+}
+
 TEST_CASE("FROM reaches into objects where no key is spelled so") {
   const auto schema = schema_of({{"bid", kDecimal, {{"quote.bid"}}},
                                  {"ask", kDecimal, {{"Quote.best.ask"}}},

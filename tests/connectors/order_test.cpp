@@ -4,6 +4,7 @@
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "tests/connectors/reading.h"
@@ -65,6 +66,44 @@ TEST_CASE("files are sorted and merged stably, in memory or on disk") {
                                    true);
   CHECK(outcome.error.empty());
   CHECK(outcome.events == in_time_order(all));
+}
+
+TEST_CASE("more files feed a stream than may be open at once") {
+  std::mt19937 random(1);
+  const ScratchFolder folder;
+  std::vector<Row> all;
+  for (int file = 1000; file < 1400; ++file) {
+    auto rows = random_rows(random, 20);
+    rows.resize(random() % 8);
+    folder.write(fmt::format("{}.csv", file), text_of(rows));
+    all.insert(all.end(), rows.begin(), rows.end());
+  }
+  folder.write("beat.csv", R"({"@time":99})");
+  rlimit before{};
+  REQUIRE(getrlimit(RLIMIT_NOFILE, &before) == 0);
+  const rlimit few{64, before.rlim_max};
+  REQUIRE(setrlimit(RLIMIT_NOFILE, &few) == 0);
+  const Outcome outcome =
+      read_all(kSchema, {.locations = {folder.path("*.csv")}, .sort_memory = 10'000}, true);
+  REQUIRE(setrlimit(RLIMIT_NOFILE, &before) == 0);
+  CHECK(outcome.error.empty());
+  CHECK(outcome.events == in_time_order(all));
+  CHECK(outcome.clock == 99 * kSecond);
+}
+
+TEST_CASE("progress adds up to the file, once for its order and once for its events") {
+  std::mt19937 random(1);
+  const std::string text = text_of(random_rows(random, 1));
+  std::array<connectors::Advance, 2> sums;
+  const auto add = [&](const connectors::Advance& advance) {
+    sums.at(advance.checks_order ? 1 : 0).bytes += advance.bytes;
+    sums.at(advance.checks_order ? 1 : 0).events += advance.events;
+  };
+  read_file(text, kSchema, {.threads = 2, .chunk_size = 500, .on_progress = add});
+  for (const connectors::Advance& sum : sums) {
+    CHECK(sum.bytes == text.size());
+    CHECK(sum.events == 600);
+  }
 }
 
 TEST_CASE("with a delay, events are reordered and later ones are rejects") {
@@ -155,7 +194,8 @@ TEST_CASE("a missing file is named") {
   const ScratchFolder folder;
   CHECK_THAT(read_all(kSchema, {.locations = {folder.path("a.csv")}}).error, Contains("a.csv: No such file"));
   CHECK_THAT(read_all(kSchema, {.locations = {folder.path("*.csv")}}).error, Contains("no file matches"));
-  CHECK_THAT(read_all(kSchema, {.locations = {folder.path()}}).error, Contains("Is a directory"));
+  CHECK_THAT(read_all(kSchema, {.locations = {folder.path()}}).error,
+             Contains("it is a folder") && Contains("*.csv"));
 }
 
 }  // namespace
