@@ -1,9 +1,9 @@
-#include <cstdio>
 #include <memory>
 
 #include <fmt/format.h>
 
 #include "cli/commands.h"
+#include "cli/terminal.h"
 #include "engine/check.h"
 #include "model/diagnostic.h"
 #include "model/text.h"
@@ -23,7 +23,7 @@ void check(const CheckCall& call) {
       "{}{}: {}, {}{}\n", report.diagnostics, call.options.program, model::counted(report.errors, "error"),
       model::counted(report.warnings, "warning"), denied ? ", which --deny-warnings refuses" : "");
   if (report.errors > 0 || denied) throw model::ProgramError(text);
-  std::fputs(text.c_str(), stderr);
+  tell(text);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 
 #include <algorithm>
-#include <iostream>
+#include <filesystem>
 #include <new>
 #include <sstream>
 
@@ -12,6 +12,7 @@
 
 #include "cli/quantity.h"
 #include "cli/signals.h"
+#include "cli/terminal.h"
 #include "model/byte_reader.h"
 #include "model/diagnostic.h"
 #include "model/output_file.h"
@@ -89,6 +90,10 @@ model::UsageError explain(const CLI::App& app, const CLI::ParseError& error) {
   const std::string word =
       unknown.front().substr(0, is_option ? unknown.front().find('=') : std::string::npos);
   const char* complaint = is_option ? "has no option" : has_commands ? "has no command" : "does not expect";
+  if (std::error_code absent; !has_commands && std::filesystem::is_regular_file(word, absent)) {
+    return model::UsageError(fmt::format("'{}' {} '{}'", name, complaint, model::printable(word)),
+                             "a file of events follows --input; put a pattern in quotes: 'ticks/*.csv'");
+  }
   const auto near = model::closest_name(word, words_known_to(command));
   return model::UsageError(fmt::format("'{}' {} '{}'", name, complaint, model::printable(word)),
                            near ? fmt::format("did you mean '{}'?", *near) : see_help);
@@ -107,7 +112,7 @@ void parse_and_run(CLI::App& app, int argc, char** argv) {
 }
 
 int report(std::string_view message, int status) {
-  std::cerr << "semcep: error: " << message << '\n';
+  tell(fmt::format("semcep: error: {}", message));
   end_if_signalled();
   return status;
 }
@@ -207,7 +212,7 @@ int run_command_line(int argc, char** argv, const std::function<void(Command)>& 
     parse_and_run(app, argc, argv);
     return 0;
   } catch (const model::ProgramError& error) {
-    std::cerr << error.what();
+    tell(error.what());
     return error.exit_status();
   } catch (const model::Error& error) {
     return report(error.what(), error.exit_status());

@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/run_arguments.h"
+#include "cli/terminal.h"
 #include "engine/compare/report.h"
 #include "model/byte_reader.h"
 #include "model/diagnostic.h"
@@ -47,8 +48,7 @@ void run(CompareCall& call) {
   if (page) page->write(compare::as_html(comparison));
   if (call.report == "-") return;
   if (!call.sweep) comparison.sweep.clear();
-  model::OutputFile("-").write(call.format == "json" ? compare::as_json(comparison)
-                                                     : compare::as_text(comparison));
+  print(call.format == "json" ? compare::as_json(comparison) : compare::as_text(comparison));
 }
 
 }  // namespace

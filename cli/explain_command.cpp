@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/run_arguments.h"
 #include "cli/signals.h"
+#include "cli/terminal.h"
 #include "engine/explain/explain.h"
-#include "model/output_file.h"
 
 namespace semcep::cli {
 namespace {
@@ -21,7 +21,7 @@ void explain(ExplainCall& call) {
   const Format format = call.format == "json"  ? Format::kJson
                         : call.format == "dot" ? Format::kDot
                                                : Format::kText;
-  model::OutputFile("-").write(engine::explain::explain(call.arguments.settle(), call.analyze, format));
+  print(engine::explain::explain(call.arguments.settle(), call.analyze, format));
   end_if_signalled();
 }
 

@@ -1,10 +1,10 @@
-#include <cstdio>
 #include <filesystem>
 #include <memory>
 
 #include <fmt/format.h>
 
 #include "cli/commands.h"
+#include "cli/terminal.h"
 #include "engine/market.h"
 #include "model/diagnostic.h"
 #include "model/output_file.h"
@@ -40,11 +40,9 @@ void generate(GenerateCall& call) {
   const std::string ticks = folder / ("ticks." + call.format);
   market.write_knowledge(writer_to(knowledge));
   market.write_ticks(writer_to(ticks));
-  std::fputs(fmt::format("wrote {} to {} and {} to {}\n",
-                         model::counted(call.market.companies, "company", "companies"), knowledge,
-                         model::counted(call.market.ticks, "tick"), ticks)
-                 .c_str(),
-             stderr);
+  tell(fmt::format("wrote {} to {} and {} to {}\n",
+                   model::counted(call.market.companies, "company", "companies"), knowledge,
+                   model::counted(call.market.ticks, "tick"), ticks));
 }
 
 }  // namespace

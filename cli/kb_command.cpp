@@ -1,6 +1,4 @@
 #include <chrono>
-#include <cstdio>
-#include <filesystem>
 #include <memory>
 
 #include <fmt/core.h>
@@ -8,8 +6,8 @@
 
 #include "cli/commands.h"
 #include "cli/signals.h"
+#include "cli/terminal.h"
 #include "engine/stores.h"
-#include "model/output_file.h"
 #include "model/text.h"
 
 namespace semcep::cli {
@@ -17,41 +15,11 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Unlike fmt::print it does not throw: a change that is committed must not end as a failure.
-template <typename... Arguments>
-void tell(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  std::fputs(fmt::format(format, std::forward<Arguments>(arguments)...).c_str(), stderr);
-}
-
-void tell_of_waiting() { tell("waiting for another load or update of the store to end\n"); }
-
-// One line of a terminal, rewritten as the load goes on and cleared at its end.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() {
-    if (shown_) std::fputs(kClear, stderr);
-  }
-
-  void show(const engine::StoreLoad::Progress& progress) {
-    if (shown_ && Clock::now() - *shown_ < std::chrono::milliseconds(100)) return;
-    shown_ = Clock::now();
-    const std::string file = model::printable(std::filesystem::path(progress.file).filename().string(), 32);
-    tell("{}{}, {}{}", kClear, model::counted(progress.statements, "statement"),
-         progress.file.empty() ? "indexing" : "reading " + file,
-         progress.share ? fmt::format(" {:.0f}%", 100 * *progress.share) : "");
-  }
-
- private:
-  static constexpr const char* kClear = "\r\x1b[K";
-  std::optional<Clock::time_point> shown_;
-};
+void tell_of_waiting() { tell("waiting for another load or update of the store to end"); }
 
 engine::StoreLoad::Result load_with_progress(engine::StoreLoad call) {
   ProgressLine line;
-  if (isatty(STDERR_FILENO) != 0) call.report = [&](const auto& progress) { line.show(progress); };
+  if (can_show_progress()) call.report = [&](const engine::RunProgress& now) { line.show(now); };
   call.stop = &stop_on_signals();
   call.before_waiting = tell_of_waiting;
   return engine::load_store(call);
@@ -60,11 +28,12 @@ engine::StoreLoad::Result load_with_progress(engine::StoreLoad call) {
 void load(const engine::StoreLoad& call) {
   const Clock::time_point start = Clock::now();
   const engine::StoreLoad::Result result = load_with_progress(call);
-  for (const std::string& place : result.first_skips) tell("warning: {}\n", place);
-  if (call.lenient) tell("skipped {}\n", model::counted(result.skipped, "bad line"));
-  tell("read {} in {:.2f} s; {} holds {}, {} of them new\n", model::counted(result.statements, "statement"),
-       std::chrono::duration<double>(Clock::now() - start).count(), call.store,
-       model::counted(result.triples, "triple"), model::with_thousands(result.added));
+  for (const std::string& place : result.first_skips) tell("warning: " + place);
+  if (call.lenient) tell("skipped " + model::counted(result.skipped, "bad line"));
+  tell(fmt::format("read {} in {:.2f} s; {} holds {}, {} of them new",
+                   model::counted(result.statements, "statement"),
+                   std::chrono::duration<double>(Clock::now() - start).count(), call.store,
+                   model::counted(result.triples, "triple"), model::with_thousands(result.added)));
 }
 
 void add_load(Command kb) {
@@ -104,8 +73,7 @@ void add_query(Command kb) {
   command.examples(
       "  semcep kb query companies.store 'SELECT * { ?s a ?class } LIMIT 10'\n"
       "  semcep kb query companies.ttl @sectors.rq --format csv");
-  command.action(
-      [call] { model::OutputFile("-").write(engine::query_store(call->store, call->query, call->format)); });
+  command.action([call] { print(engine::query_store(call->store, call->query, call->format)); });
 }
 
 void add_update(Command kb) {
@@ -122,8 +90,9 @@ void add_update(Command kb) {
       "  semcep kb update companies.store @merger.ru");
   command.action([call] {
     const engine::StoreChange change = engine::update_store(call->store, call->update, tell_of_waiting);
-    tell("inserted {} and deleted {}; {} holds {}\n", model::counted(change.inserted, "statement"),
-         model::with_thousands(change.deleted), call->store, model::counted(change.triples, "triple"));
+    tell(fmt::format("inserted {} and deleted {}; {} holds {}", model::counted(change.inserted, "statement"),
+                     model::with_thousands(change.deleted), call->store,
+                     model::counted(change.triples, "triple")));
   });
 }
 
@@ -141,10 +110,7 @@ void add_dump(Command kb) {
               call->format)
       .one_of(engine::dump_syntaxes());
   command.examples("  semcep kb dump companies.store | gzip > companies.nq.gz");
-  command.action([call] {
-    model::OutputFile out("-");
-    engine::dump_store(call->store, call->format, [&](std::string_view piece) { return out.write(piece); });
-  });
+  command.action([call] { engine::dump_store(call->store, call->format, print); });
 }
 
 void add_info(Command kb) {
@@ -159,8 +125,8 @@ void add_info(Command kb) {
       .one_of({"table", "json"});
   command.examples("  semcep kb info companies.store");
   command.action([call] {
-    model::OutputFile("-").write(call->format == "json" ? engine::store_info_as_json(call->store)
-                                                        : engine::store_info_as_table(call->store));
+    print(call->format == "json" ? engine::store_info_as_json(call->store)
+                                 : engine::store_info_as_table(call->store));
   });
 }
 

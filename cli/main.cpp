@@ -9,9 +9,11 @@ int main(int argc, char** argv) {
     add_compare(root);
     add_test(root);
     add_why(root);
+    add_infer(root);
     add_kb(root);
     add_generate(root);
     root.examples(
+        "  semcep infer ticks.csv\n"
         "  semcep check rally.cep\n"
         "  semcep run rally.cep --input ticks.csv --kb companies.ttl\n"
         "  semcep kb load companies.store companies.ttl\n"

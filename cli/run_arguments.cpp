@@ -1,14 +1,18 @@
 #include "cli/run_arguments.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <filesystem>
+#include <memory>
 
 #include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/signals.h"
+#include "cli/terminal.h"
 #include "engine/files_read.h"
+#include "engine/named_source.h"
 #include "model/diagnostic.h"
 
 namespace semcep::cli {
@@ -25,8 +29,16 @@ bool is_same_file(const std::string& left, const std::string& right) {
   return fs::absolute(left).lexically_normal() == fs::absolute(right).lexically_normal();
 }
 
-void tell(const std::string& message) {
-  std::fputs((message.ends_with('\n') ? message : message + '\n').c_str(), stderr);
+// Whoever types the events, or reads the matches from a pipe, is likely to write on the same terminal.
+bool has_terminal_to_itself(const engine::RunOptions& options) {
+  const auto is_typed = [](const std::string& input) {
+    return engine::split_name(input).location == "-" && isatty(STDIN_FILENO) != 0;
+  };
+  struct stat output {};
+  const bool into_pipe = (options.output.empty() || options.output == "-") &&
+                         fstat(STDOUT_FILENO, &output) == 0 &&
+                         (S_ISFIFO(output.st_mode) || S_ISSOCK(output.st_mode));
+  return can_show_progress() && !into_pipe && std::ranges::none_of(options.inputs, is_typed);
 }
 
 }  // namespace
@@ -35,6 +47,12 @@ const engine::RunOptions& RunArguments::settle() {
   options.skip_rejects = on_error == "skip";
   options.threads = std::min(threads, kMostThreads);
   options.notify = tell;
+  if (has_terminal_to_itself(options)) {
+    options.on_progress =
+        [line = std::make_shared<ProgressLine>()](const std::optional<engine::RunProgress>& now) {
+          now ? line->show(*now) : ProgressLine::hide();
+        };
+  }
   options.stop = &stop_on_signals();
   return options;
 }

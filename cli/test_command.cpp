@@ -5,10 +5,10 @@
 
 #include "cli/commands.h"
 #include "cli/signals.h"
+#include "cli/terminal.h"
 #include "engine/testing/judge.h"
 #include "model/byte_reader.h"
 #include "model/diagnostic.h"
-#include "model/output_file.h"
 
 namespace semcep::cli {
 namespace {
@@ -32,19 +32,18 @@ void test(const TestCall& call) {
   const testing::TestOptions options = options_of(call);
   const std::vector<testing::Case> cases = testing::read_cases(call.places);
   const std::atomic<bool>& stop = stop_on_signals();
-  model::OutputFile output("-");
   std::size_t failed = 0;
   try {
     for (const testing::Case& each : cases) {
       const std::vector<std::string> faults = testing::judge(each, options, stop);
       if (faults.empty()) continue;
       ++failed;
-      output.write(fmt::format("{}:\n  {}\n", each.path, fmt::join(faults, "\n  ")));
+      print(fmt::format("{}:\n  {}\n", each.path, fmt::join(faults, "\n  ")));
     }
   } catch (const model::Stopped&) {
     throw model::DataError("interrupted before every case had run");
   }
-  output.write(fmt::format("{} passed, {} failed\n", cases.size() - failed, failed));
+  print(fmt::format("{} passed, {} failed\n", cases.size() - failed, failed));
   if (failed > 0) std::exit(EXIT_FAILURE);  // an error would be printed after the summary
 }
 

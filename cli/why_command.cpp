@@ -5,10 +5,10 @@
 
 #include "cli/commands.h"
 #include "cli/run_arguments.h"
+#include "cli/terminal.h"
 #include "engine/why/why.h"
 #include "model/byte_reader.h"
 #include "model/diagnostic.h"
-#include "model/output_file.h"
 #include "model/text.h"
 
 namespace semcep::cli {
@@ -47,7 +47,7 @@ void run(WhyCall& call) {
   const why::Choice choice = choice_of(call);
   try {
     const why::Report report = why::explain_matches(call.arguments.settle(), choice);
-    model::OutputFile("-").write(call.format == "json" ? why::as_json(report) : why::as_text(report));
+    print(call.format == "json" ? why::as_json(report) : why::as_text(report));
   } catch (const model::Stopped&) {
     throw model::DataError("interrupted before everything was counted");
   }

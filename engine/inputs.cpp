@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "connectors/source.h"
 #include "engine/named_source.h"
 #include "model/text.h"
 
@@ -64,15 +65,22 @@ std::vector<std::vector<std::string>> assign_inputs(const Job& job,
   return inputs;
 }
 
-std::optional<double> expected_events(const std::vector<std::string>& locations) {
-  if (locations.empty()) return std::nullopt;
-  double bytes = 0;
+std::optional<std::uint64_t> stored_bytes(const std::vector<std::string>& locations) {
+  std::uint64_t bytes = 0;
   for (const std::string& location : locations) {
-    std::error_code is_no_file;
-    bytes += static_cast<double>(std::filesystem::file_size(location, is_no_file));
-    if (is_no_file) return std::nullopt;
+    for (const std::string& file : connectors::files_of(location)) {
+      std::error_code is_no_file;
+      bytes += std::filesystem::file_size(file, is_no_file);
+      if (is_no_file || file == "-") return std::nullopt;
+    }
   }
-  return bytes / kBytesOfEvent;
+  return bytes;
+}
+
+std::optional<double> expected_events(const std::vector<std::string>& locations) {
+  const auto bytes = stored_bytes(locations);
+  if (locations.empty() || !bytes) return std::nullopt;
+  return static_cast<double>(*bytes) / kBytesOfEvent;
 }
 
 }  // namespace semcep::engine

@@ -13,6 +13,9 @@ namespace semcep::engine {
 std::vector<std::vector<std::string>> assign_inputs(const Job& job,
                                                     const std::vector<std::string>& arguments);
 
+// The size of all their files; none if one is a pipe.
+std::optional<std::uint64_t> stored_bytes(const std::vector<std::string>& locations);
+
 // A guess from the files' sizes, good to a small factor; none for a pipe.
 std::optional<double> expected_events(const std::vector<std::string>& locations);
 

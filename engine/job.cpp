@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "engine/named_source.h"
+#include "engine/progress.h"
 #include "model/text.h"
 #include "patterns/compile.h"
 
@@ -126,6 +127,11 @@ std::string hint_for_name(const std::string& name, const std::vector<std::string
 kb::KnowledgeOptions knowledge_options(const Job& job, const RunOptions& options) {
   kb::KnowledgeOptions asking{.notify = options.notify, .stop = options.stop};
   if (!job.program.ontologies.empty()) asking.ontology = &job.ontology;
+  if (options.on_progress) {
+    asking.on_load = [show = options.on_progress](const kb::LoadProgress* now) {
+      show(now != nullptr ? std::optional(progress_of(*now)) : std::nullopt);
+    };
+  }
   if (options.kb_on_error == "wait") {
     asking.on_error = kb::OnError::kWait;
   } else if (options.kb_on_error == "stale") {

@@ -32,9 +32,10 @@ Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vecto
       options_(options),
       knowledge_(knowledge),
       sink_(sink),
+      progress_(options, inputs, sink),
       threads_(options.threads),
       enricher_(job.program, job.demand, std::move(planning), knowledge, job.terms),
-      pipeline_(job.program, job.demand, job.emitted, enricher_, job.terms, sink,
+      pipeline_(job.program, job.demand, job.emitted, enricher_, job.terms, progress_.sink(),
                 options.max_memory.value_or(default_max_memory()), {threads_, options.threads}),
       latency_(job, options),
       merger_(job.program, batch_size(job, options)) {
@@ -61,6 +62,7 @@ void Replay::open(std::size_t stream, const std::vector<std::string>& locations)
     ++rejected_;
     if (reject_log_) reject_log_->write(reject);
   };
+  options.on_progress = [this](const connectors::Advance& advance) { progress_.advance(advance); };
   const patterns::Stream& declared = job_.program.streams[stream];
   merger_.add_source(
       stream, declared.rdf
@@ -76,6 +78,7 @@ void Replay::run_rounds(double speed) {
     pipeline_.run_round();
     latency_.check(enricher_);
     if (observer_) observer_();
+    progress_.replayed(pipeline_.events());
     if (speed > 0) flush();
     reclaim_terms();
   }

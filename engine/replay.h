@@ -6,6 +6,7 @@
 #include "engine/job.h"
 #include "engine/pipeline.h"
 #include "engine/planning.h"
+#include "engine/progress.h"
 
 namespace semcep::engine {
 
@@ -42,6 +43,7 @@ class Replay {
   const RunOptions& options_;
   kb::Knowledge& knowledge_;
   model::ResultSink& sink_;
+  ProgressMeter progress_;
   std::optional<connectors::RejectLog> reject_log_;
   connectors::Threads threads_;
   enrichment::Enricher enricher_;

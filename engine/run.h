@@ -13,6 +13,13 @@
 
 namespace semcep::engine {
 
+struct RunProgress {
+  std::string activity;  // such as `detecting`
+  std::uint64_t count = 0;
+  std::optional<double> share;  // of the activity that is done; unknown with a pipe
+  std::string unit = "event";
+};
+
 // The options of `semcep run`; docs/cli.md describes them.
 struct RunOptions {
   std::string program;                 // a path
@@ -40,7 +47,9 @@ struct RunOptions {
   std::size_t reclaim_after = std::size_t{16} << 20;  // bytes of new terms
 
   std::function<void(const std::string&)> notify;  // warnings and notes for the user, a whole message each
-  const std::atomic<bool>* stop = nullptr;         // set to end the run early and in good order
+  // Called a few times a second in a long run; with nothing when what it shows has to make room or go.
+  std::function<void(const std::optional<RunProgress>&)> on_progress;
+  const std::atomic<bool>* stop = nullptr;  // set to end the run early and in good order
 };
 
 struct RunStats {

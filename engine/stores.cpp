@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/progress.h"
 #include "engine/text_file.h"
 #include "kb/knowledge.h"
 #include "kb/store/dump.h"
@@ -118,7 +119,7 @@ StoreLoad::Result load_store(const StoreLoad& load) try {
   kb::LoadOptions options{.before_waiting = load.before_waiting, .stop = load.stop};
   if (!load.syntax.empty()) options.syntax = chosen(kSyntaxes, load.syntax);
   if (load.report) {
-    options.report = [&](const kb::LoadProgress& now) { load.report({now.file, now.statements, now.share}); };
+    options.report = [&](const kb::LoadProgress& now) { load.report(progress_of(now)); };
   }
   std::uint64_t skipped = 0;
   std::vector<std::string> first_skips;

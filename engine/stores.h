@@ -8,14 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "engine/run.h"
+
 namespace semcep::engine {
 
 struct StoreLoad {
-  struct Progress {
-    std::string file;  // empty while the indexes are written
-    std::uint64_t statements = 0;
-    std::optional<double> share;
-  };
   struct Result {
     static constexpr std::size_t kSkipsShown = 5;
 
@@ -30,7 +27,7 @@ struct StoreLoad {
   std::vector<std::string> files;
   std::string syntax;  // one of rdf_syntaxes(); empty: each file's extension tells
   bool lenient = false;
-  std::function<void(const Progress&)> report;
+  std::function<void(const RunProgress&)> report;
   std::function<void()> before_waiting;     // for another writer
   const std::atomic<bool>* stop = nullptr;  // once set, the load fails unless it is already committing
 };

@@ -31,12 +31,15 @@ enum class OnError : std::uint8_t {
 };
 
 // The callbacks are called only on a thread that is inside a call of Knowledge or waits for its answer.
+struct LoadProgress;
+
 struct KnowledgeOptions {
   std::function<void(const std::string&)> notify;  // takes warnings and notes for the user
   OnError on_error = OnError::kStop;
   const std::atomic<bool>* stop = nullptr;  // once set, a wait for an endpoint throws model::Stopped
   std::function<void()> before_waiting;     // called before waiting for an endpoint that is down
   const Ontology* ontology = nullptr;       // borrowed; with one, the default graph is what is entailed
+  std::function<void(const LoadProgress*)> on_load;  // while dumps are first read; null at the end
 };
 
 // An endpoint cut an answer that can be neither split nor paged. A narrower question may still succeed.

@@ -77,8 +77,12 @@ class DumpSource final : public Source {
   }
 
   void read(std::vector<Stamp> stamps) {
-    snapshot_ = std::make_shared<Snapshot>(load_temporary_store(files_, context_.options.stop), context_,
+    const auto& on_load = context_.options.on_load;
+    LoadOptions options{.stop = context_.options.stop};
+    if (on_load && !snapshot_) options.report = [&](const LoadProgress& progress) { on_load(&progress); };
+    snapshot_ = std::make_shared<Snapshot>(load_temporary_store(files_, options), context_,
                                            context_.new_blank_prefix());
+    if (options.report) on_load(nullptr);
     stamps_ = std::move(stamps);
   }
 

@@ -103,11 +103,11 @@ LoadResult load_store(const std::string& folder, const std::vector<std::string>&
 }
 
 std::shared_ptr<Database> load_temporary_store(const std::vector<std::string>& files,
-                                               const std::atomic<bool>* stop) {
+                                               const LoadOptions& options) {
   ScratchFile file(temporary_folder());
   std::shared_ptr<Database> database = Database::create(file.path(), file.path(), false);
   file.drop_name();
-  add_files(*database, files, temporary_folder(), {.stop = stop});
+  add_files(*database, files, temporary_folder(), options);
   return database;
 }
 

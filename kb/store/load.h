@@ -42,6 +42,6 @@ LoadResult load_store(const std::string& folder, const std::vector<std::string>&
 
 // A store in a file that has no name, and so leaves nothing behind.
 std::shared_ptr<Database> load_temporary_store(const std::vector<std::string>& files,
-                                               const std::atomic<bool>* stop = nullptr);
+                                               const LoadOptions& options = {});
 
 }  // namespace semcep::kb
