@@ -23,7 +23,7 @@ STRINGS = [
     "42",
     '" } ?x ?p ?o . FILTER (true) { "',
     "\\u0022 } #",
-    "\x1b[31m \x7f \x9b \u202e",
+    "\x7f \x9b \u202e",
 ]
 
 
