@@ -202,20 +202,14 @@ class Enricher::Implementation {
 
   void index_tests() {
     std::vector<std::vector<std::size_t>> by_stream(streams_.size());
-    std::vector<std::vector<std::size_t>> by_group(groups_.size());
     std::map<std::size_t, std::vector<std::size_t>> by_parent;
     for (std::size_t number = 0; number < demand_.tests.size(); ++number) {
       const planner::Test& test = demand_.tests[number];
-      if (test.block) {
-        by_group[test.block->group].push_back(number);
-      } else if (is_needed_[number] && test.alternatives.empty()) {
+      if (is_needed_[number] && !test.block && test.alternatives.empty())
         (test.parent ? by_parent[*test.parent] : by_stream[test.stream]).push_back(number);
-      }
     }
     for (std::size_t stream = 0; stream < streams_.size(); ++stream)
       streams_[stream].roots = {demand_.tests, by_stream[stream]};
-    tests_of_group_.clear();
-    for (const std::vector<std::size_t>& tests : by_group) tests_of_group_.emplace_back(demand_.tests, tests);
     for (const auto& [parent, tests] : by_parent) children_[parent] = {demand_.tests, tests};
     is_indexed_ = true;
   }
@@ -231,7 +225,7 @@ class Enricher::Implementation {
   void keep_wanted(std::size_t group, Selection& events) {
     std::erase_if(events, [&](const Selected& event) {
       bool is_wanted = false;
-      tests_of_group_[group].for_each_candidate(columns_, event.row, [&](std::size_t test) {
+      groups_[group].tests().for_each_candidate(columns_, event.row, [&](std::size_t test) {
         is_wanted = is_wanted || passes_column_filters(test, event.row);
       });
       return !is_wanted;
@@ -282,7 +276,6 @@ class Enricher::Implementation {
   std::vector<Selection> selections_;
   std::vector<bool> is_needed_;
   std::vector<bool> is_union_;
-  std::vector<TestIndex> tests_of_group_;
   std::map<std::size_t, TestIndex> children_;  // those without a block, by their parent
   bool is_indexed_ = false;
   std::vector<std::size_t> question_numbers_;  // by graph block, within its stream

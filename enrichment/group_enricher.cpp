@@ -20,8 +20,12 @@ GroupEnricher::GroupEnricher(const planner::Group& group, const std::vector<plan
       adviser_(group, std::move(fixed), options, knowledge, questions_, history_),
       new_keys_(group.key.size()),
       key_(group.key.size()) {
-  for (const planner::Block& block : group.blocks)
+  std::vector<std::size_t> all;
+  for (const planner::Block& block : group.blocks) {
     routes_.push_back({tests_.emplace_back(tests, block.tests).gate()});
+    all.insert(all.end(), block.tests.begin(), block.tests.end());
+  }
+  all_tests_ = {tests, all};
 }
 
 void GroupEnricher::enrich(Columns columns, std::size_t rows,
@@ -38,10 +42,9 @@ void GroupEnricher::enrich(Columns columns, std::size_t rows,
   }
   for (std::size_t block = 0; block < routes_.size(); ++block) {
     Route& route = routes_[block];
-    if (route.holding == 0) continue;
-    tests_[block].distribute(columns, std::span(route.events).first(std::exchange(route.count, 0)),
-                             selections);
-    history_.detected_events += group_.blocks[block].users.size() * std::exchange(route.holding, 0);
+    if (route.count == 0) continue;
+    tests_[block].distribute(columns, std::span(route.events).first(route.count), selections);
+    history_.detected_events += group_.blocks[block].users.size() * std::exchange(route.count, 0);
   }
   history_.events += rows;
 }
@@ -58,14 +61,14 @@ void GroupEnricher::pick_events_of(std::uint32_t block) {
     end += holds ? 1 : 0;
     found.next += static_cast<int>(holds) & static_cast<int>(found.next + 1 != found.end);
   }
-  route.holding = route.count = end - route.events.data();
+  route.count = end - route.events.data();
 }
 
 void GroupEnricher::deal_events(Columns columns) {
   for (const Found& found : std::span(found_).first(found_count_)) {
+    if (!all_tests_.gate().admits(columns, found.row)) continue;
     for (const HeldBlock& held : std::span(found.next, found.end)) {
       Route& route = routes_[held.block];
-      ++route.holding;
       if (!route.gate.admits(columns, found.row)) continue;
       if (route.count == route.events.size()) route.events.resize(2 * route.count + 16);
       route.events[route.count++] = {found.row, held.solutions ? &held.solutions : nullptr};

@@ -21,6 +21,7 @@ class GroupEnricher {
   void enrich(Columns columns, std::size_t rows, const std::function<void(Selection&)>& keep_wanted,
               std::vector<Selection>& selections);
 
+  [[nodiscard]] const TestIndex& tests() const { return all_tests_; }
   [[nodiscard]] KeyCache& cache() { return cache_; }
   [[nodiscard]] const GroupHistory& history() const { return history_; }
   void knowledge_changed();
@@ -40,8 +41,7 @@ class GroupEnricher {
   // The events of a batch for which one block holds.
   struct Route {
     Gate gate;
-    std::size_t holding = 0;
-    std::size_t count = 0;  // of those that the gate let through, and that are in `events`
+    std::size_t count = 0;  // of the `events`
     Selection events;
   };
 
@@ -59,6 +59,7 @@ class GroupEnricher {
   Adviser adviser_;
   std::vector<Route> routes_;  // by block, as are the tests
   std::vector<TestIndex> tests_;
+  TestIndex all_tests_;
 
   std::vector<Found> found_;  // the first `found_count_`
   std::size_t found_count_ = 0;
