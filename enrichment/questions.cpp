@@ -192,8 +192,10 @@ const Questions::Prefetched* Questions::keys_passing(std::size_t number, Work& w
   auto known = prefetched_subgraphs_.find(number);
   if (known == prefetched_subgraphs_.end()) {
     const planner::Subgraph& subgraph = group_.subgraphs[number];
-    const sparql::Lookup lookup{
-        .pattern = subgraph.pattern(), .width = subgraph.width, .outputs = first_slots(group_.key.size())};
+    const sparql::Lookup lookup{.pattern = subgraph.pattern(),
+                                .width = subgraph.width,
+                                .outputs = first_slots(group_.key.size()),
+                                .grouping_outputs = group_.key.size()};
     known = prefetched_subgraphs_.emplace(number, prefetch(lookup, subgraph.triples.size(), work)).first;
   }
   return known->second ? &*known->second : nullptr;

@@ -173,7 +173,10 @@ class Collector {
                  {.pattern = [&](const Pattern& part) { block.triples += part.triples.size(); }});
 
     if (can_list_keys(body, filters, draft.key.size())) {
-      block.for_all_keys = {.pattern = lookup.pattern, .width = lookup.width, .outputs = lookup.inputs};
+      block.for_all_keys = {.pattern = lookup.pattern,
+                            .width = lookup.width,
+                            .outputs = lookup.inputs,
+                            .grouping_outputs = lookup.inputs.size()};
       std::ranges::copy(lookup.outputs, std::back_inserter(block.for_all_keys->outputs));
     }
     return block;

@@ -140,7 +140,9 @@ std::vector<Table> evaluate(const Lookup& lookup, const Table& keys, const Datas
 
   Table rows = spread(keys, lookup.inputs, lookup.width + 1);
   for (std::size_t key = 0; key < rows.size(); ++key) rows[key][context.tag] = tag_value(key);
-  rows = solve(context, lookup.pattern, std::move(rows));
+  Slots wanted = lookup.outputs;
+  std::ranges::sort(wanted);
+  rows = solve_for(wanted, context, lookup.pattern, std::move(rows));
 
   std::vector<Table> answers(keys.size(), Table(lookup.outputs.size()));
   const Table outputs = columns_of(rows, lookup.outputs);
@@ -148,7 +150,7 @@ std::vector<Table> evaluate(const Lookup& lookup, const Table& keys, const Datas
     answers[rows[row][context.tag].as_integer()].add_row(outputs[row]);
   for (Table& solutions : answers) {
     solutions.remove_duplicates();
-    sort_rows(solutions, terms);
+    sort_rows(solutions, terms, lookup.grouping_outputs);
   }
   return answers;
 }

@@ -17,6 +17,8 @@ struct Lookup {
   // unbound, an expression that reads it is an error and a triple that names it has no solution.
   std::vector<Slot> inputs;
   std::vector<Slot> outputs;
+  // Solutions are sorted. Those that differ in one of this many first outputs may come in any order.
+  std::size_t grouping_outputs = 0;
 };
 
 // For each row of `keys` (a column for each input), its distinct solutions (a column for each output).

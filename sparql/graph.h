@@ -19,6 +19,13 @@ class Graph {
   // that a row leaves unbound is free; the other columns are carried along. Any order of rows will do.
   [[nodiscard]] virtual model::Table join(std::span<const TriplePattern> triples,
                                           const model::Table& input) const = 0;
+  // The same for a caller that reads no other slots than the `wanted` and does not count equal rows. The
+  // graph may then leave the others unbound, and rows out that would differ only in those.
+  [[nodiscard]] virtual model::Table join_for(std::span<const Slot> /*wanted*/,
+                                              std::span<const TriplePattern> triples,
+                                              const model::Table& input) const {
+    return join(triples, input);
+  }
 
   // About how many triples fit the constants of `triple` once the variables in the flagged places are known.
   [[nodiscard]] virtual double estimate(const TriplePattern& triple, bool subject_known,

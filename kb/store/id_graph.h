@@ -32,6 +32,9 @@ class IdGraph {
 
   // Extends the rows in every way that makes all patterns hold. They must all bind the same columns.
   [[nodiscard]] IdRows join(std::vector<IdPattern> patterns, IdRows rows) const;
+  // The same for the `wanted` columns, with one at least of equal rows. The other columns mean nothing.
+  [[nodiscard]] IdRows join_for(const std::vector<bool>& wanted, std::vector<IdPattern> patterns,
+                                IdRows rows) const;
 
   // How many triples fit `constants`, on average over the values of the `known` places.
   [[nodiscard]] double estimate(const Triple& constants, std::array<bool, 3> known) const;
@@ -42,9 +45,16 @@ class IdGraph {
     std::array<double, 3> distinct;
   };
 
+  // How many triples a row may be extended by, and by column 0 the rows that had more.
+  struct Limit {
+    std::size_t triples = 0;
+    std::vector<bool> was_reached;
+  };
+
   [[nodiscard]] Profile profile_of(const Triple& constants) const;
   [[nodiscard]] IdPattern take_cheapest(std::vector<IdPattern>& patterns, std::span<const Id> row) const;
-  [[nodiscard]] IdRows extend(const IdPattern& pattern, const IdRows& rows) const;
+  [[nodiscard]] IdRows extend(const IdPattern& pattern, const IdRows& rows, Limit* limit = nullptr) const;
+  [[nodiscard]] IdRows keep_extensible(const std::vector<IdPattern>& patterns, const IdRows& rows) const;
 
   const Transaction& transaction_;
   Id graph_;

@@ -71,6 +71,19 @@ class IndexReader {
     }
   }
 
+  // False if there are more.
+  bool scan_at_most(std::size_t count, const Prefix& prefix, auto visit) {
+    const Triple high = prefix.padded(kMaxId);
+    for (Triple low = prefix.padded(0);; low = after_block()) {
+      for (const Triple& triple : from(low)) {
+        if (triple > high) return true;
+        if (count-- == 0) return false;
+        visit(triple);
+      }
+      if (high <= block_.bound) return true;
+    }
+  }
+
   // Some of the triples that are not below `low`, from the first on. Empty if there is none.
   std::span<const Triple> from(const Triple& low);
 

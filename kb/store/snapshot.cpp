@@ -51,14 +51,23 @@ class Request {
     return groups;
   }
 
+  // By column.
+  [[nodiscard]] std::vector<bool> among(std::span<const sparql::Slot> wanted) const {
+    std::vector<bool> flags{true};
+    for (const sparql::Slot slot : slots_) flags.push_back(std::ranges::count(wanted, slot) > 0);
+    return flags;
+  }
+  [[nodiscard]] std::vector<bool> all() const { return among(slots_); }
+
   // Each new term is read once, and in the dictionary's order.
-  void add_solutions(const IdRows& rows, const model::Table& input, model::Table& out) {
+  void add_solutions(const IdRows& rows, const std::vector<bool>& wanted, const model::Table& input,
+                     model::Table& out) {
     const std::size_t first = out.size();
     for (std::size_t row = 0; row < rows.size(); ++row) out.add_row(input[rows[row][0]]);
     if (first == out.size()) return;
     std::vector<std::pair<Id, std::size_t>> cells(rows.size());
     for (std::size_t variable = 0; variable < slots_.size(); ++variable) {
-      if (out[first][slots_[variable]].is_bound()) continue;
+      if (!wanted[1 + variable] || out[first][slots_[variable]].is_bound()) continue;
       for (std::size_t row = 0; row < cells.size(); ++row)
         cells[row] = {rows[row][1 + variable], first + row};
       std::ranges::sort(cells, {}, &std::pair<Id, std::size_t>::first);
@@ -90,6 +99,24 @@ class Snapshot::Graph final : public sparql::Graph {
 
   [[nodiscard]] model::Table join(std::span<const sparql::TriplePattern> triples,
                                   const model::Table& input) const override {
+    return solve(triples, input, std::nullopt);
+  }
+  [[nodiscard]] model::Table join_for(std::span<const sparql::Slot> wanted,
+                                      std::span<const sparql::TriplePattern> triples,
+                                      const model::Table& input) const override {
+    return solve(triples, input, wanted);
+  }
+
+  [[nodiscard]] double estimate(const sparql::TriplePattern& triple, bool subject_known,
+                                bool object_known) const override {
+    Translator translator = snapshot_.translator();
+    const std::optional<IdPattern> pattern = Request(translator).pattern_of(triple);
+    return pattern ? ids_.estimate(pattern->constants, {subject_known, false, object_known}) : 0;
+  }
+
+ private:
+  [[nodiscard]] model::Table solve(std::span<const sparql::TriplePattern> triples, const model::Table& input,
+                                   std::optional<std::span<const sparql::Slot>> wanted) const {
     SourceContext& context = snapshot_.context_;
     ++context.requests;
     Translator translator = snapshot_.translator();
@@ -101,22 +128,17 @@ class Snapshot::Graph final : public sparql::Graph {
       if (!pattern) return solutions;
       patterns.push_back(*pattern);
     }
+    const std::vector<bool> columns = wanted ? request.among(*wanted) : request.all();
     for (auto& [bound, rows] : request.rows_of(input)) {
-      request.add_solutions(ids_.join(patterns, std::move(rows)), input, solutions);
+      request.add_solutions(
+          wanted ? ids_.join_for(columns, patterns, std::move(rows)) : ids_.join(patterns, std::move(rows)),
+          columns, input, solutions);
     }
     context.rows += solutions.size();
     context.bytes += translator.bytes();
     return solutions;
   }
 
-  [[nodiscard]] double estimate(const sparql::TriplePattern& triple, bool subject_known,
-                                bool object_known) const override {
-    Translator translator = snapshot_.translator();
-    const std::optional<IdPattern> pattern = Request(translator).pattern_of(triple);
-    return pattern ? ids_.estimate(pattern->constants, {subject_known, false, object_known}) : 0;
-  }
-
- private:
   const Snapshot& snapshot_;
   IdGraph ids_;
 };

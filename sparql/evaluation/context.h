@@ -33,6 +33,10 @@ inline model::Value tag_value(std::size_t number) {
 // Join(input, pattern)
 model::Table solve(const Context& context, const Pattern& pattern, model::Table input);
 
+// The same, where only the `wanted` slots of the result are read, and equal rows are not counted.
+model::Table solve_for(const Slots& wanted, const Context& context, const Pattern& pattern,
+                       model::Table input);
+
 // What a pattern is asked on behalf of a table: its distinct rows in some slots, tagged with their numbers.
 struct Keys {
   Keys(const Context& context, const model::Table& table, const Slots& slots);

@@ -153,12 +153,16 @@ bool precedes(Row left, Row right, const model::TermTable& terms) {
   return one != left.end() && std::is_lt(order(*one, *other, terms));
 }
 
-void sort_rows(Table& table, const model::TermTable& terms) {
-  if (table.size() < 2) return;
+void sort_rows(Table& table, const model::TermTable& terms, std::size_t grouping) {
+  if (table.size() < 2 || grouping == table.width()) return;
+  std::vector<std::pair<std::uint64_t, std::size_t>> groups(table.size());
+  for (std::size_t row = 0; row < groups.size(); ++row)
+    groups[row] = {model::hash_of(table[row].first(grouping)), row};
+  std::ranges::stable_sort(groups, [&](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : precedes(table[a.second], table[b.second], terms);
+  });
   RowNumbers rows(table.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  std::ranges::stable_sort(rows,
-                           [&](std::size_t a, std::size_t b) { return precedes(table[a], table[b], terms); });
+  for (std::size_t at = 0; at < rows.size(); ++at) rows[at] = groups[at].second;
   table = picked(table, rows);
 }
 

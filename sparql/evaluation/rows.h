@@ -97,6 +97,7 @@ void keep_rows(model::Table& table, const auto& keep) {
 
 // Cell by cell, as sparql::order has it.
 bool precedes(Row left, Row right, const model::TermTable& terms);
-void sort_rows(model::Table& table, const model::TermTable& terms);
+// The first `grouping` columns only bring equal rows together, which is far quicker.
+void sort_rows(model::Table& table, const model::TermTable& terms, std::size_t grouping = 0);
 
 }  // namespace semcep::sparql

@@ -202,4 +202,19 @@ Table solve(const Context& context, const Pattern& pattern, Table input) {
   }
 }
 
+Table solve_for(const Slots& wanted, const Context& context, const Pattern& pattern, Table input) {
+  if (pattern.op == Op::kBgp) return solve_triples(context, pattern, std::move(input), &wanted);
+  if (pattern.op == Op::kUnion) {
+    Table result(input.width());
+    for (const Pattern& child : pattern.children) append(result, solve_for(wanted, context, child, input));
+    return result;
+  }
+  if (pattern.op != Op::kExtend || pattern.expressions.front().op != Expression::Op::kConstant)
+    return solve(context, pattern, std::move(input));
+  Table rows = solve_for(wanted, context, pattern.children.front(), std::move(input));
+  const Assignment assignment{pattern.slots.front(), pattern.expressions.front()};
+  extend_rows(context, {&assignment, 1}, rows);
+  return rows;
+}
+
 }  // namespace semcep::sparql

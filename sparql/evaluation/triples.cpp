@@ -73,7 +73,7 @@ Table join_path(const Context& context, const TriplePattern& triple, const Slots
 
 }  // namespace
 
-Table solve_triples(const Context& context, const Pattern& pattern, Table input) {
+Table solve_triples(const Context& context, const Pattern& pattern, Table input, const Slots* wanted) {
   require_parameters(context, mentioned(pattern), input);
   if (input.empty()) return input;
   // A plain triple will drop whatever is no node in its ends, even if it comes after the path.
@@ -94,6 +94,8 @@ Table solve_triples(const Context& context, const Pattern& pattern, Table input)
       input = join_path(context, *triple, nodes, input);
     }
   }
+  if (wanted != nullptr && !request.empty() && !input.empty())
+    return context.graph->join_for(*wanted, request, input);
   send();
   return input;
 }

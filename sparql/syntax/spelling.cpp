@@ -33,8 +33,8 @@ std::string escaped(std::string_view text, char mark, bool (*needs_escape)(char)
 bool is_not_alphanumeric(char c) { return !model::is_digit(c) && !is_ascii_letter(c); }
 
 bool is_forbidden_in_iri(char c) {
-  return static_cast<unsigned char>(c) <= ' ' ||
-         std::string_view("<>\"{}|^`\\").find(c) != std::string_view::npos;
+  return static_cast<unsigned char>(c) <= ' ' || c == '<' || c == '>' || c == '"' || c == '{' || c == '}' ||
+         c == '|' || c == '^' || c == '`' || c == '\\';
 }
 
 // A server may resolve \u escapes before it parses (19.2), so a backslash of the text is never followed by a

@@ -142,14 +142,30 @@ void fill(World& world, const tests::ScratchFolder& scratch, int facts) {
   }
 }
 
+Table distinct_in(const Table& rows, std::span<const sparql::Slot> slots) {
+  Table distinct(slots.size(), rows.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (std::size_t at = 0; at < slots.size(); ++at) distinct[row][at] = rows[row][slots[at]];
+  }
+  distinct.remove_duplicates();
+  return distinct;
+}
+
 // Returns the number of solutions.
 std::size_t compare_join(World& world, const sparql::Graph& graph, const Facts& facts, int length) {
   std::vector<TriplePattern> patterns(length);
   for (TriplePattern& pattern : patterns) pattern = world.any_pattern();
   const Table input = world.any_input();
   const Table solutions = graph.join(patterns, input);
-  REQUIRE(lines_of(solutions, world.terms) ==
-          lines_of(slow_join(world, facts, patterns, input), world.terms));
+  const Table expected = slow_join(world, facts, patterns, input);
+  REQUIRE(lines_of(solutions, world.terms) == lines_of(expected, world.terms));
+
+  std::vector<sparql::Slot> wanted{static_cast<sparql::Slot>(input.width() - 1)};  // no pattern has it
+  for (sparql::Slot slot = 0; slot + 1 < input.width(); ++slot) {
+    if (world.below(3) == 0) wanted.push_back(slot);
+  }
+  REQUIRE(lines_of(distinct_in(graph.join_for(wanted, patterns, input), wanted), world.terms) ==
+          lines_of(distinct_in(expected, wanted), world.terms));
   return solutions.size();
 }
 
