@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "enrichment/statistics.h"
 #include "planner/search.h"
@@ -43,14 +44,20 @@ PlanRecord& Adviser::plan_for(const NewKeys& batch) {
 
   const bool adapts = options_.strategy == planner::Strategy::kAuto && !history_.plans.empty();
   const bool lacks_sample = has_choice && new_keys_ >= plan_at_ && sampled_keys_ < kSampleSize;
-  const char* drift = nullptr;
-  if (adapts && new_keys_ >= sample_at_) drift = "a new sample of keys";
-  if (adapts && entropy_.has_drifted()) drift = "the entropy of the keys changed";
-  if (adapts && selectivity_.has_drifted(history_.plans.back())) drift = "selectivities changed";
+  if (adapts && new_keys_ >= sample_at_) noticed_ = "a new sample of keys";
+  if (adapts && entropy_.has_drifted()) noticed_ = "the entropy of the keys changed";
+  if (adapts && selectivity_.has_drifted(history_.plans.back())) noticed_ = "selectivities changed";
+  const char* const drift = new_keys_ >= quiet_until_ ? std::exchange(noticed_, nullptr) : nullptr;
 
+  const std::size_t plans = history_.plans.size();
   if (drift != nullptr || (lacks_sample && is_worth_a_sample(batch))) take_sample();
   if (drift != nullptr || lacks_sample || history_.plans.empty() || (adapts && new_keys_ >= plan_at_)) {
     plan(batch, drift != nullptr ? drift : "more keys were seen");
+  }
+  if (drift != nullptr) {
+    patience_ =
+        history_.plans.size() > plans ? 0 : std::min(2 * patience_ + kSampleSize, kKeysBetweenSamples);
+    quiet_until_ = new_keys_ + patience_;
   }
   return history_.plans.back();
 }

@@ -56,6 +56,10 @@ class Adviser {
   std::uint64_t new_keys_ = 0;
   std::uint64_t plan_at_ = 0;
   std::uint64_t sample_at_;
+  // Each drift that changes no plan doubles the wait before the next one is looked into.
+  std::uint64_t patience_ = 0;
+  std::uint64_t quiet_until_ = 0;
+  const char* noticed_ = nullptr;
   struct SincePlanning {
     double first_event = 0;
     double batches = 0;
