@@ -125,8 +125,9 @@ class Detector {
              type != model::AttributeType::kBoolean && !columns.empty() &&
              !means_missing(row.fields[columns.front()]);
     };
+    if (!lacks_time(row)) return false;
     const int needed = std::ranges::any_of(row.fields, is_unit) ? 1 : 2;
-    return lacks_time(row) && std::ranges::count_if(inputs_, has_word_for_number) >= needed;
+    return std::ranges::count_if(inputs_, has_word_for_number) >= needed;
   }
 
   // True if the row goes on with the header.

@@ -43,14 +43,18 @@ struct Wanted {
   std::vector<Wanted> children;
 };
 
+[[gnu::cold, gnu::noinline]] bool fold_alike(std::string_view left, std::string_view right) {
+  return model::case_folded(left) == model::case_folded(right);
+}
+
 // For keys of one length: 0 if they are equal, 1 if they differ in case alone, else 2.
-std::size_t difference_of(std::string_view left, std::string_view right) {
+[[gnu::always_inline]] inline std::size_t difference_of(std::string_view left, std::string_view right) {
   std::size_t difference = 0;
   for (std::size_t i = 0; i < left.size(); ++i) {
     if (left[i] == right[i]) continue;
     if (model::to_lower(left[i]) != model::to_lower(right[i])) {
       const bool beyond_ascii = (left[i] & right[i] & 0x80) != 0;
-      return beyond_ascii && model::case_folded(left) == model::case_folded(right) ? 1 : 2;
+      return beyond_ascii && fold_alike(left, right) ? 1 : 2;
     }
     difference = 1;
   }
