@@ -29,6 +29,7 @@ constexpr Problem kNotCompact{"is not a date in digits, as those of the other ro
 constexpr Problem kRounded{"has an exponent, and too few digits to give a time",
                            "export it again with all its digits; a spreadsheet rounds long numbers"};
 
+constexpr std::size_t kDateLength = std::string_view("2014-05-27").size();
 constexpr std::size_t kSecondsAt = std::string_view("2014-05-27T09:30:").size();
 
 Reading<Time> in_range(Wide time) {
@@ -163,10 +164,12 @@ Reading<Time> TimeReader::to_time(const CivilTime& civil) {
 }
 
 [[gnu::flatten]] bool TimeReader::is_in_last_minute(std::string_view text, Time& time) const {
-  if (before_seconds_.empty() || text.size() < kSecondsAt ||
-      std::memcmp(text.data(), before_seconds_.data(), kSecondsAt) != 0) {
-    return false;
+  if (text.size() < kSecondsAt) {
+    time = midnight_;
+    return !date_.empty() && text == date_;
   }
+  if (before_seconds_.empty() || std::memcmp(text.data(), before_seconds_.data(), kSecondsAt) != 0)
+    return false;
   text.remove_prefix(kSecondsAt);
   const auto seconds = take_seconds(text);
   if (!seconds || text != after_seconds_) return false;
@@ -175,6 +178,10 @@ Reading<Time> TimeReader::to_time(const CivilTime& civil) {
 }
 
 void TimeReader::remember_minute(std::string_view text, const CivilTime& civil, Time time) {
+  if (text.size() == kDateLength && text[4] == '-' && std::ranges::all_of(text.substr(0, 4), is_digit)) {
+    date_ = text;
+    midnight_ = time;
+  }
   if (text.size() <= kSecondsAt || text[4] != '-' || text[13] != ':' || text[16] != ':' || civil.hour == 24)
     return;
   std::string_view rest = text.substr(kSecondsAt);

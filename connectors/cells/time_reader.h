@@ -30,7 +30,7 @@ class TimeReader {
   // `row` dates the evidence that it gives to the conventions.
   Reading<model::Time> read(std::string_view text, Convention& order, Convention& digits, std::size_t row);
 
-  // Reads an ISO time that differs from the last one only in its seconds, as most do.
+  // Reads an ISO time that differs from the last one only in its seconds, as most do, or the last date again.
   bool is_in_last_minute(std::string_view text, model::Time& time) const;
 
  private:
@@ -46,6 +46,8 @@ class TimeReader {
   std::string before_seconds_;
   std::string after_seconds_;
   model::Time minute_ = 0;
+  std::string date_;
+  model::Time midnight_ = 0;
 };
 
 }  // namespace semcep::connectors

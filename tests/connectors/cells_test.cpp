@@ -113,6 +113,11 @@ TEST_CASE("times are read as spreadsheets and programs of other countries write 
         "2014-03-01T00:00:00Z 2014-02-01T00:00:00Z 2014-07-01T00:00:00Z 2014-08-01T00:00:00Z");
 }
 
+TEST_CASE("a date that comes again is the same midnight of its zone") {
+  CHECK(times({"2014-05-27", "2014-05-27", "", "2014-05-28", "2014-05-27"}, "", "+02:00") ==
+        "2014-05-26T22:00:00Z 2014-05-26T22:00:00Z ~ 2014-05-27T22:00:00Z 2014-05-26T22:00:00Z");
+}
+
 TEST_CASE("a month stands for its first day") {
   CHECK(times({"May 2014", "2014-06", "Jul-2014"}) ==
         "2014-05-01T00:00:00Z 2014-06-01T00:00:00Z 2014-07-01T00:00:00Z");
