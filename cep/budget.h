@@ -22,7 +22,7 @@ class Account {
 
   void charge(std::size_t bytes) {
     used_ += bytes;
-    if ((budget_->used += bytes) > budget_->limit) throw OverBudget();
+    if (budget_->used.fetch_add(bytes) + bytes > budget_->limit) throw OverBudget();
   }
   // For memory that is held only for a moment.
   void require_room(std::size_t bytes) const {

@@ -1,0 +1,1 @@
+semcep_tests(cep semcep_cep)
