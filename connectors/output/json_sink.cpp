@@ -9,7 +9,7 @@ namespace {
 using model::Value;
 using Shape = model::ResultColumn::Shape;
 
-std::string quoted(std::string_view before, std::string_view name, std::string_view after) {
+std::string json_string_between(std::string_view before, std::string_view name, std::string_view after) {
   std::string text(before);
   model::append_json_string(text, name);
   return text.append(after);
@@ -21,12 +21,12 @@ class JsonSink final : public FileSink {
       : FileSink(std::move(file), terms) {
     for (const model::ResultSchema& schema : schemas) {
       Template& made = templates_.emplace_back();
-      made.opening = quoted(R"({"event":)", schema.event, R"(,"time":")");
+      made.opening = json_string_between(R"({"event":)", schema.event, R"(,"time":")");
       for (const model::ResultColumn& column : schema.columns) {
-        made.columns.push_back({column.shape, quoted(",", column.name, ":")});
+        made.columns.push_back({column.shape, json_string_between(",", column.name, ":")});
         auto& keys = made.columns.back().field_keys;
         for (const std::string& field : column.fields)
-          keys.push_back(quoted(keys.empty() ? "" : ",", field, ":"));
+          keys.push_back(json_string_between(keys.empty() ? "" : ",", field, ":"));
       }
     }
   }
@@ -101,7 +101,7 @@ class JsonSink final : public FileSink {
       *out++ = c;
     }
     *out++ = '"';
-    plain ? file_->commit(out) : file_->put(quoted({}, text, {}));
+    plain ? file_->commit(out) : file_->put(json_string_between({}, text, {}));
   }
 
   std::vector<Template> templates_;
