@@ -6,3 +6,5 @@ add_test(NAME bench_load COMMAND ${PROJECT_SOURCE_DIR}/bench/load --build ${PROJ
                                  --rounds 1 --no-targets)
 add_test(NAME bench_ontology COMMAND ${PROJECT_SOURCE_DIR}/bench/ontology --build ${PROJECT_BINARY_DIR}
                                      --events 50000 --hermit-events 0 --rounds 1 --no-targets)
+add_test(NAME bench_scaling COMMAND ${PROJECT_SOURCE_DIR}/bench/scaling --build ${PROJECT_BINARY_DIR} --ticks 5000
+                                    --rounds 1 --no-targets)
