@@ -1,0 +1,1 @@
+semcep_script_test(threaded_runs threaded_test.py)
