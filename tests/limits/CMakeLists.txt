@@ -1,3 +1,3 @@
-foreach(part programs knowledge decompression)
+foreach(part programs events knowledge decompression)
   semcep_script_test(limits_${part} ${part}_test.py)
 endforeach()
