@@ -20,6 +20,13 @@ function(semcep_script_test name script)
     ENVIRONMENT "SEMCEP=$<TARGET_FILE:semcep>;SEMCEP_SANITIZER=${SEMCEP_SANITIZER};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
 
+# semcep_damages_stores(test...) marks tests in which LMDB faults on a spoilt page. The guard then jumps out
+# of it, and what LMDB had allocated in that call is lost.
+function(semcep_damages_stores)
+  set_tests_properties(${ARGN} PROPERTIES ENVIRONMENT_MODIFICATION
+    "LSAN_OPTIONS=set:print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/support/lmdb_leaks.txt")
+endfunction()
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder ${folders})
   get_filename_component(folder ${folder} DIRECTORY)
