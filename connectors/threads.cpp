@@ -49,6 +49,7 @@ struct Threads::Arena : tbb::task_arena {
 };
 struct Threads::Task::Group : tbb::task_group {
   Handover handover;
+  std::function<void()> work;  // not in TBB's task, which is made after the hand-out
 };
 
 Threads::Threads(std::size_t wanted)
@@ -79,9 +80,10 @@ Threads::Task::~Task() = default;
 void Threads::Task::start(const Threads& threads, std::function<void()> work) {
   if (!group_) group_ = std::make_unique<Group>();
   threads_ = &threads;
-  Handover& handover = group_->handover;
-  handover.hand_out();
-  threads.arena_->execute([&] { group_->run([&handover, work = std::move(work)] { handover.run(work); }); });
+  Group& group = *group_;
+  group.work = std::move(work);
+  group.handover.hand_out();
+  threads.arena_->execute([&] { group.run([&group] { group.handover.run(group.work); }); });
 }
 
 bool Threads::Task::finish() {
