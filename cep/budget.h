@@ -24,9 +24,9 @@ class Account {
     used_ += bytes;
     if (budget_->used.fetch_add(bytes) + bytes > budget_->limit) throw OverBudget();
   }
-  // For memory that is held only for a moment.
-  void require_room(std::size_t bytes) const {
-    if (budget_->used.load(std::memory_order_relaxed) + bytes > budget_->limit) throw OverBudget();
+  // For memory that is held only for a moment. It is charged if it is too much, to show whose fault that was.
+  void require_room(std::size_t bytes) {
+    if (budget_->used.load(std::memory_order_relaxed) + bytes > budget_->limit) charge(bytes);
   }
   void refund(std::size_t bytes) {
     used_ -= bytes;

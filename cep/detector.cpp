@@ -59,7 +59,7 @@ class Detector::Implementation {
   void push(const Arrivals& arrivals, std::size_t row, std::span<const Offer> offers) {
     const model::Time time = arrivals.batch->times[row];
     advance(time);
-    if (entries_ + partitions_.size() > (time > all_end_by_ ? kLeastToClear : sweep_at_)) sweep();
+    if (is_due_for_sweep(time)) sweep();
 
     const bool may_be_held = !arrivals.key.empty() && std::ranges::any_of(offers, [&](const Offer& offer) {
       return steps_[offer.step].needs_no_run;
@@ -229,6 +229,11 @@ class Detector::Implementation {
       finisher_.complete(extension.head, state, window_.earliest(event_->time, *event_->partition));
     if (!state.edges.empty())
       entries_ += runs_.add(extension.head, std::move(extension.solutions), extension.state);
+  }
+
+  [[nodiscard]] bool is_due_for_sweep(model::Time now) const {
+    const bool all_has_ended = now > all_end_by_;
+    return entries_ + partitions_.size() > (all_has_ended ? kLeastToClear : sweep_at_);
   }
 
   void sweep() {

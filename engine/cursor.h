@@ -17,13 +17,13 @@ struct Cursor {
   std::size_t stream = 0;
   std::size_t step = 0;
   const std::vector<std::size_t>* columns = nullptr;  // as in cep::Offer
-  int is_offered = 0;                                 // else these events only count
+  bool is_offered = false;                            // else these events only count
 
   std::uint32_t row = kEnd;
   const enrichment::Selected* next = nullptr;
   const enrichment::Selected* end = nullptr;
 
-  // Before the first move.
+  // For narrowing them, which comes before the first `move_to`.
   [[nodiscard]] std::span<const enrichment::Selected> events() const { return {next, end}; }
   void set_events(std::span<const enrichment::Selected> events) {
     next = events.data();

@@ -52,7 +52,7 @@ void Lane::add_cursors(const Context& context, const std::vector<std::vector<std
                           .stream = context.demand.tests[tests[step][at]].stream,
                           .step = step,
                           .columns = members.empty() ? nullptr : &members[at].attributes,
-                          .is_offered = are_offered ? 1 : 0});
+                          .is_offered = are_offered});
     }
   }
 }
@@ -80,7 +80,8 @@ std::size_t Lane::selected_events() const {
   return count;
 }
 
-void Lane::run(const Round& round, const Positions& positions) {
+void Lane::begin(const Round& round, const Positions& positions) {
+  clock_ = round.clock;
   positions_ = &positions;
   for (Input& input : inputs_) {
     input.arrivals.batch = &round.batches[input.arrivals.stream];
@@ -96,13 +97,18 @@ void Lane::run(const Round& round, const Positions& positions) {
       input.row = std::min(input.row, cursor.row);
     }
   }
+}
 
+bool Lane::go_on() {
+  is_paused_ = false;
   if (inputs_.size() == 1) {
-    for (Input& input = inputs_.front(); input.row != Cursor::kEnd;) push_next(input);
+    for (Input& input = inputs_.front(); input.row != Cursor::kEnd && !is_paused_;) push_next(input);
   } else {
-    while (Input* input = earliest_input()) push_next(*input);
+    for (Input* input = nullptr; !is_paused_ && (input = earliest_input()) != nullptr;) push_next(*input);
   }
-  detector_.advance(round.clock);
+  if (is_paused_) return false;
+  detector_.advance(clock_);
+  return true;
 }
 
 void Lane::keep_share() {
@@ -144,14 +150,14 @@ Position Lane::position_of(const Input& input, std::uint32_t row) const {
   return Position::of_input(input.arrivals.batch->times[row], input.arrivals.stream, row);
 }
 
-// Without a branch, since none could be predicted.
+// Offers the next event to the steps that have selected it. Which do is hard to predict, so it has no branch.
 void Lane::push_next(Input& input) {
   cep::Offer* end = offers_.data();
   std::uint32_t following = Cursor::kEnd;
   for (Cursor& cursor : input.cursors) {
     const int is_here = cursor.row == input.row ? 1 : 0;
     *end = {cursor.step, cursor.next->solutions, cursor.columns};
-    end += is_here & cursor.is_offered;
+    end += is_here & static_cast<int>(cursor.is_offered);
     cursor.move_to(cursor.next + is_here);
     following = std::min(following, cursor.row);
   }

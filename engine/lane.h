@@ -35,7 +35,10 @@ class alignas(64) Lane {
   // Whether time, stream and number tell the order of any two of its events.
   [[nodiscard]] bool has_plain_order() const { return inputs_.size() == 1 || !reads_complex_events_; }
 
-  void run(const Round& round, const Positions& positions);
+  void begin(const Round& round, const Positions& positions);
+  // Returns true at the end of the round, and false after an event during which `pause` was called.
+  bool go_on();
+  void pause() { is_paused_ = true; }
   // What brought about a match of the latest round.
   [[nodiscard]] std::uint64_t cause_of(const cep::Moment& moment) const;
   [[nodiscard]] cep::Detector& detector() { return detector_; }
@@ -64,6 +67,8 @@ class alignas(64) Lane {
   cep::Detector detector_;
   std::vector<cep::Offer> offers_;
   const Positions* positions_ = nullptr;
+  model::Time clock_ = model::kDawn;
+  bool is_paused_ = false;
 
   const model::TermTable& terms_;
   bool reads_complex_events_ = false;

@@ -11,13 +11,15 @@ namespace semcep::engine {
 namespace {
 
 // The state of many statements does not fit the processor's cache, so each gets more events at a visit.
-std::size_t round_scale(const Job& job) {
-  return std::clamp<std::size_t>(job.demand.statements.size() / 64, 1, 16);
+// The matches of a round are held to its end, so that needs memory to spare.
+std::size_t round_scale(const Job& job, const RunOptions& options) {
+  const std::size_t by_memory = options.max_memory.value_or(default_max_memory()) >> 27;
+  return std::clamp<std::size_t>(std::min(job.demand.statements.size() / 64, by_memory), 1, 16);
 }
 
 // In a larger batch, events with equal keys would share their answers.
 std::size_t batch_size(const Job& job, const RunOptions& options) {
-  return options.no_cache ? 1 : options.batch_size * round_scale(job);
+  return options.no_cache ? 1 : options.batch_size * round_scale(job, options);
 }
 
 }  // namespace
@@ -36,7 +38,8 @@ Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vecto
       threads_(options.threads),
       enricher_(job.program, job.demand, std::move(planning), knowledge, job.terms),
       pipeline_(job.program, job.demand, job.emitted, enricher_, job.terms, progress_.sink(),
-                options.max_memory.value_or(default_max_memory()), {threads_, options.threads}),
+                options.max_memory.value_or(default_max_memory()),
+                {threads_, options.threads, options.batch_size}),
       latency_(job, options),
       merger_(job.program, batch_size(job, options)) {
   job.terms.pin_all();
@@ -57,7 +60,7 @@ void Replay::open(std::size_t stream, const std::vector<std::string>& locations)
                                     .notify = options_.notify,
                                     .before_waiting = [this] { flush(); },
                                     .stop = options_.stop};
-  options.chunk_size *= round_scale(job_);
+  options.chunk_size *= round_scale(job_, options_);
   options.on_reject = [this](const model::Reject& reject) {
     ++rejected_;
     if (reject_log_) reject_log_->write(reject);

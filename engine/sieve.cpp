@@ -34,8 +34,8 @@ Sieve::Sieve(const patterns::ComplexEvent& event, std::span<const Cursor> cursor
     if (std::ranges::count(cursors, step, &Cursor::step) > 1 || !is_needed(automaton, step)) continue;
     needed_.push_back({number});
     for (const Cursor& other : cursors) {
-      reaches_.push_back({.back = comes_before(automaton, other.step, step) ? 0 : window_,
-                          .ahead = comes_before(automaton, step, other.step) ? 0 : window_});
+      needed_.back().reaches.push_back({.before = comes_before(automaton, step, other.step) ? 0 : window_,
+                                        .after = comes_before(automaton, other.step, step) ? 0 : window_});
     }
   }
 }
@@ -49,10 +49,11 @@ void Sieve::narrow(const Round& round, std::span<Cursor> cursors) {
       needed.latest = round.batches[cursor.stream].times[cursor.events().back().row];
   }
   const Needed& pivot = *rarest(cursors, nullptr);
-  const double length =
+  const double length_of_round =
       static_cast<double>(round.clock) - static_cast<double>(std::exchange(clock_, round.clock));
-  if (static_cast<double>(cursors[pivot.cursor].events().size()) * static_cast<double>(window_) > length)
-    return;
+  const double length_of_windows =
+      static_cast<double>(cursors[pivot.cursor].events().size()) * static_cast<double>(window_);
+  if (length_of_windows > length_of_round) return;
 
   std::size_t events = 0;
   for (const Cursor& cursor : cursors) events += cursor.events().size();
@@ -78,7 +79,7 @@ const Sieve::Needed* Sieve::rarest(std::span<const Cursor> cursors, const Needed
 // returned.
 Selected* Sieve::keep_near(const Needed& needed, std::size_t number, const Round& round,
                            std::span<Cursor> cursors, Selected* room) const {
-  const Reach reach = reaches_[(&needed - needed_.data()) * cursors.size() + number];
+  const Reach reach = needed.reaches[number];
   Cursor& cursor = cursors[number];
   const Time* const times = round.batches[cursor.stream].times.data();
   const Selected* next = cursor.next;
@@ -88,14 +89,14 @@ Selected* Sieve::keep_near(const Needed& needed, std::size_t number, const Round
     while (next != cursor.end && times[next->row] <= until) *end++ = *next++;
   };
 
-  keep_between(model::kDawn, model::shifted(needed.earlier, reach.back));
+  keep_between(model::kDawn, model::shifted(needed.earlier, reach.after));
   const Cursor& pivot = cursors[needed.cursor];
   for (const Selected& event : pivot.events()) {
     const Time time = round.batches[pivot.stream].times[event.row];
-    keep_between(model::shifted(time, -reach.ahead), model::shifted(time, reach.back));
+    keep_between(model::shifted(time, -reach.before), model::shifted(time, reach.after));
   }
   // What comes after the clock is not known yet.
-  keep_between(model::shifted(round.clock, -reach.ahead), model::kForever);
+  keep_between(model::shifted(round.clock, -reach.before), model::kForever);
   cursor.set_events({room, end});
   return end;
 }

@@ -23,16 +23,17 @@ class Sieve {
   void narrow(const Round& round, std::span<Cursor> cursors);
 
  private:
+  // How long before and after a needed event another step's may be.
+  struct Reach {
+    model::Duration before = 0;
+    model::Duration after = 0;
+  };
   // A cursor that has all events of a step that is needed.
   struct Needed {
     std::size_t cursor = 0;
     model::Time latest = model::kDawn;
     model::Time earlier = model::kDawn;  // the latest before this round
-  };
-  // How far from an event a needed one may be.
-  struct Reach {
-    model::Duration back = 0;
-    model::Duration ahead = 0;
+    std::vector<Reach> reaches;          // by cursor
   };
 
   [[nodiscard]] const Needed* rarest(std::span<const Cursor> cursors, const Needed* but) const;
@@ -41,7 +42,6 @@ class Sieve {
 
   model::Duration window_ = 0;
   std::vector<Needed> needed_;
-  std::vector<Reach> reaches_;  // by needed cursor, then by cursor
   enrichment::Selection kept_;
   model::Time clock_ = model::kDawn;
 };

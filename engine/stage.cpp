@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace semcep::engine {
 namespace {
@@ -14,10 +15,7 @@ constexpr std::size_t kLeastEventsForThreads = 128;
 }  // namespace
 
 Stage::Stage(const Lane::Context& context, const Parallelism& parallelism, Output output)
-    : statement_(context.statement.event + 1),
-      budget_(context.budget),
-      threads_(parallelism.threads),
-      output_(std::move(output)) {
+    : statement_(context.statement.event + 1), parallelism_(parallelism), output_(std::move(output)) {
   lanes_.push_back(std::make_unique<Lane>(context, Lane::Share(), std::bind_front(&Stage::write, this)));
   const bool can_be_shared =
       !context.program.complex_events[context.statement.event].steps.front().partition.empty() &&
@@ -33,28 +31,40 @@ Stage::Stage(const Lane::Context& context, const Parallelism& parallelism, Outpu
 }
 
 void Stage::run(const Round& round, const Positions& positions) {
-  if (lanes_.size() == 1) return lanes_.front()->run(round, positions);
-  if (lanes_.front()->selected_events() < kLeastEventsForThreads) {
-    for (const auto& lane : lanes_) lane->run(round, positions);
-  } else {
-    threads_.run_each(lanes_.size(), [&](std::size_t lane) { lanes_[lane]->run(round, positions); });
+  if (lanes_.size() > 1) return run_lanes(round, positions);
+  lanes_.front()->begin(round, positions);
+  lanes_.front()->go_on();
+}
+
+void Stage::run_lanes(const Round& round, const Positions& positions) {
+  const connectors::Threads this_thread;
+  const connectors::Threads& threads =
+      lanes_.front()->selected_events() < kLeastEventsForThreads ? this_thread : parallelism_.threads;
+  for (bool is_first = true; is_first || !std::ranges::all_of(findings_, &Findings::is_done);
+       is_first = false) {
+    threads.run_each(lanes_.size(), [&](std::size_t lane) {
+      Findings& findings = findings_[lane];
+      if (is_first) lanes_[lane]->begin(round, positions);
+      if (is_first || (!findings.is_done && findings.rows.size() < parallelism_.rows_ahead))
+        findings.is_done = lanes_[lane]->go_on();
+    });
+    write_findings();
   }
-  write_findings();
 }
 
 void Stage::take(std::size_t lane, const model::ResultRow& row, const cep::Moment& moment) {
   Findings& findings = findings_[lane];
   findings.rows.push_back({row.time, row.start, moment, row.cells.size()});
   findings.cells.insert(findings.cells.end(), row.cells.begin(), row.cells.end());
-  const std::size_t bytes =
-      findings.rows.size() * sizeof(Found) + findings.cells.size() * sizeof(model::Value);
-  if (budget_.used + bytes * lanes_.size() > budget_.limit) throw cep::OverBudget();
+  if (findings.rows.size() >= parallelism_.rows_ahead) lanes_[lane]->pause();
 }
 
 void Stage::write(const model::ResultRow& row, const cep::Moment& moment) {
   output_(row, {row.time, lanes_.front()->cause_of(moment), statement_});
 }
 
+// Null unless the next row is sure. Rows of different partitions have different events, so the order is told
+// by the event of their moment or, at a deadline, which follows the events of its time, by their first.
 Stage::Findings* Stage::earliest_findings() {
   const auto order_of = [](const Findings& findings) {
     const Found& found = findings.rows[findings.next_row];
@@ -64,7 +74,10 @@ Stage::Findings* Stage::earliest_findings() {
   };
   Findings* earliest = nullptr;
   for (Findings& findings : findings_) {
-    if (findings.next_row == findings.rows.size()) continue;
+    if (findings.next_row == findings.rows.size()) {
+      if (findings.is_done) continue;
+      return nullptr;
+    }
     if (earliest == nullptr || order_of(findings) < order_of(*earliest)) earliest = &findings;
   }
   return earliest;
@@ -77,11 +90,12 @@ void Stage::write_findings() {
           found.moment);
     findings->next_cell += found.cells;
   }
-  for (Findings& findings : findings_) {
-    findings.rows.clear();
-    findings.cells.clear();
-    findings.next_row = findings.next_cell = 0;
-  }
+  for (Findings& findings : findings_) findings.drop_written();
+}
+
+void Stage::Findings::drop_written() {
+  rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(std::exchange(next_row, 0)));
+  cells.erase(cells.begin(), cells.begin() + static_cast<std::ptrdiff_t>(std::exchange(next_cell, 0)));
 }
 
 cep::Pending Stage::pending() {

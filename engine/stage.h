@@ -10,7 +10,8 @@ namespace semcep::engine {
 
 struct Parallelism {
   connectors::Threads threads;
-  std::size_t lanes = 1;  // at most, for one statement
+  std::size_t lanes = 1;       // at most, for one statement
+  std::size_t rows_ahead = 1;  // that a lane may find before it waits for them to be written
 };
 
 // One statement. With PARTITION BY and several threads, its partitions are dealt to lanes that run side by
@@ -34,22 +35,25 @@ class Stage {
     cep::Moment moment;
     std::size_t cells = 0;
   };
-  // The rows that a lane has found in this round.
+  // The rows that a lane has found, and that wait for their turn.
   struct alignas(64) Findings {
     std::vector<Found> rows;
     std::vector<model::Value> cells;
     std::size_t next_row = 0;
     std::size_t next_cell = 0;
+    bool is_done = false;
+
+    void drop_written();
   };
 
+  void run_lanes(const Round& round, const Positions& positions);
   void take(std::size_t lane, const model::ResultRow& row, const cep::Moment& moment);
   void write(const model::ResultRow& row, const cep::Moment& moment);
   [[nodiscard]] Findings* earliest_findings();
   void write_findings();
 
   std::size_t statement_;
-  const cep::Budget& budget_;
-  connectors::Threads threads_;
+  Parallelism parallelism_;
   Output output_;
   std::vector<std::unique_ptr<Lane>> lanes_;
   std::vector<Findings> findings_;  // by lane, if there are several

@@ -49,7 +49,7 @@ void GroupEnricher::enrich(Columns columns, std::size_t rows,
   history_.events += rows;
 }
 
-// For each block in turn. It has no branch, since none could be predicted.
+// Lists the events for which the block holds, without a branch. Call it for each block in turn.
 void GroupEnricher::pick_events_of(std::uint32_t block) {
   Route& route = routes_[block];
   if (route.events.size() < found_count_) route.events.resize(found_count_);

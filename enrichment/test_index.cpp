@@ -148,7 +148,7 @@ void TestIndex::add(std::size_t test, const Comparison& comparison) {
   index->rising.emplace_back(comparison.least(), test);
 }
 
-// Without a branch, since a hit in the hash table could not be predicted.
+// Drops most events that are not in the index without a branch, since a hit could not be predicted.
 std::span<const Selected> TestIndex::likely_events(const Equalities& index, Columns columns,
                                                    std::span<const Selected> events) {
   if (index.kind == Kind::kDouble) return events;

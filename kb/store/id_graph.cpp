@@ -98,7 +98,7 @@ IdRows IdGraph::keep_extensible(const std::vector<IdPattern>& patterns, const Id
     IdRows tried{rows.width};
     for (std::size_t row = 0; row < rows.size(); ++row) {
       if (!is_open[row]) continue;
-      tried.cells.push_back(static_cast<Id>(row));
+      tried.cells.push_back(static_cast<Id>(row));  // in place of the caller's column
       tried.cells.insert(tried.cells.end(), rows[row].begin() + 1, rows[row].end());
     }
     Limit limit{triples, std::vector<bool>(rows.size())};

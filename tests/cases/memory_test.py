@@ -59,5 +59,42 @@ class Explosion(CommandTest):
                 self.assertLessEqual(self.check(clauses, "--threads", threads), ADDRESS_SPACE >> 21)
 
 
+class Output(CommandTest):
+    """Matches that only wait to be written."""
+
+    def run_with(self, statements: str, values: list[int], *options: str) -> subprocess.CompletedProcess[str]:
+        (self.folder / "p.cep").write_text(f"STREAM s (time TIMESTAMP, k INTEGER, v INTEGER)\n{statements}\n")
+        rows = "".join(f"{1_600_000_000_000 + row},{row % 2},{v}\n" for row, v in enumerate(values))
+        (self.folder / "s.csv").write_text("time,k,v\n" + rows)
+        call = [SEMCEP, "run", "p.cep", "--input", "s.csv", "--max-memory", "2MB", *options]
+        return subprocess.run(call, cwd=self.folder, capture_output=True, text=True, check=False)
+
+    def test_threads_need_no_room_for_all_matches_of_a_round(self) -> None:
+        pairs = (
+            "EVENT Pairs { MATCH ALL s AS a SEQ s AS b WITHIN 1h PARTITION BY k SELECT a.v AS x, b.v AS y }"
+        )
+        one, two = (self.run_with(pairs, list(range(500)), "--threads", threads) for threads in "12")
+        self.assertEqual(two.returncode, 0, two.stderr)
+        self.assertEqual(two.stdout.count("\n"), 250 * 249)
+        self.assertTrue(one.stdout == two.stdout)
+
+    def test_idle_statements_need_no_room_for_the_matches_of_others(self) -> None:
+        busy = [f"EVENT Busy{n} {{ MATCH s AS a SELECT a.v AS v }}" for n in range(2)]
+        idle = [f"EVENT Idle{n} {{ MATCH s AS a {{ FILTER (a.v = -{n + 1}) }} }}" for n in range(512)]
+        done = self.run_with("\n".join(busy + idle), [1] * 30_000)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual(done.stdout.count("\n"), 60_000)
+
+    def test_too_many_matches_of_one_event_are_blamed_on_their_statement(self) -> None:
+        steps = " SEQ ".join(f"s AS {alias} {{ FILTER ({alias}.v = 1) }}" for alias in "abc")
+        done = self.run_with(
+            "EVENT Innocent { MATCH s AS a SEQ s AS b { FILTER (b.v < a.v - 9) } WITHIN 1h }\n"
+            f"EVENT Guilty {{ MATCH ALL {steps} SEQ s AS d {{ FILTER (d.v = 2) }} WITHIN 1h }}",
+            [1] * 100 + [0] * 900 + [2],
+        )
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("'Guilty' need more", done.stderr)
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -1,0 +1,1 @@
+semcep_tests(engine semcep_engine)
