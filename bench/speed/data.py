@@ -79,19 +79,19 @@ class Data:
         store = made(dump.with_name("store"), lambda new: run([self.semcep, "kb", "load", new, dump]))
         return replace(workload, knowledge=store)
 
-    def many(self, patterns: int, ticks: int) -> Workload:
-        folder, name = self.market_folder(ticks), f"many-{patterns}"
-        program = self.folder / f"{name}.cep"
-        program.write_text(alerts.program(patterns, PROGRAMS / "market.cep"))
-        matches = counted(folder, name, lambda: alerts.count_alerts(read_market(folder), patterns))
+    def many(self, patterns: int, ticks: int, unbounded: int = 0) -> Workload:
+        folder, name = self.market_folder(ticks), f"many-{patterns}-{unbounded}"
+        program, chosen = self.folder / f"{name}.cep", alerts.alerts(patterns, unbounded)
+        program.write_text(alerts.program(chosen, PROGRAMS / "market.cep"))
+        matches = counted(folder, name, lambda: alerts.count_alerts(read_market(folder), chosen))
         return Workload(name, program, folder / "ticks.csv", ticks, matches, folder / "companies.ttl")
 
-    def trades(self, window: int, events: int, completes: bool = True) -> Workload:
-        """The number of events is rounded to whole days."""
+    def trades(self, window: int, events: int, variant: str | None = None) -> Workload:
+        """The number of events is rounded to whole days. The variants have no match."""
         days = max(1, round(events / trades.TRADES_A_DAY))
         folder = self.folder / f"trades-{days}"
         file = made(folder / "trades.csv", lambda new: trades.write_days(new, days))
-        matches = counted(folder, str(window), lambda: trades.count_triples(file, window)) if completes else 0
+        matches = 0 if variant else counted(folder, str(window), lambda: trades.count_triples(file, window))
         name = f"trades, {window} ms" if window < 1000 else f"trades, {window // 1000} s"
-        program = PROGRAMS / ("trades.cep" if completes else "trades-never.cep")
+        program = PROGRAMS / (f"trades-{variant}.cep" if variant else "trades.cep")
         return Workload(name, program, file, days * trades.TRADES_A_DAY, matches, window=window)
