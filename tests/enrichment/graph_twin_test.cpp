@@ -36,8 +36,8 @@ const std::vector<std::string> kAxioms{
     "[ owl:onProperty :v ; owl:hasValue 4 ] rdfs:subClassOf :D .",
     ":C rdfs:subClassOf [ owl:onProperty :p ; owl:hasValue :n2 ] .",
     "[ owl:oneOf (:n3) ] rdfs:subClassOf :C .",
-    "[ owl:onProperty :v ; owl:someValuesFrom [ a rdfs:Datatype ; owl:onDatatype xsd:integer ; "
-    "owl:withRestrictions ([ xsd:minInclusive 3 ]) ] ] rdfs:subClassOf :C .",
+    R"([ owl:onProperty :v ; owl:someValuesFrom [ a rdfs:Datatype ; owl:onDatatype xsd:integer ;
+       owl:withRestrictions ([ xsd:minInclusive 3 ]) ] ] rdfs:subClassOf :C .)",
 };
 
 // ?x and ?y are the outputs, and ?in is the input.
