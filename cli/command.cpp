@@ -91,8 +91,13 @@ model::UsageError explain(const CLI::App& app, const CLI::ParseError& error) {
       unknown.front().substr(0, is_option ? unknown.front().find('=') : std::string::npos);
   const char* complaint = is_option ? "has no option" : has_commands ? "has no command" : "does not expect";
   if (std::error_code absent; !has_commands && std::filesystem::is_regular_file(word, absent)) {
-    return model::UsageError(fmt::format("'{}' {} '{}'", name, complaint, model::printable(word)),
-                             "a file of events follows --input; put a pattern in quotes: 'ticks/*.csv'");
+    const char* hint = see_help.c_str();
+    if (command.get_option_no_throw("--input") != nullptr) {
+      hint = "a file of events follows --input; put a pattern in quotes: 'ticks/*.csv'";
+    } else if (command.get_name() == "infer") {
+      hint = "name several files with one pattern in quotes: 'ticks/*.csv'";
+    }
+    return model::UsageError(fmt::format("'{}' {} '{}'", name, complaint, model::printable(word)), hint);
   }
   const auto near = model::closest_name(word, words_known_to(command));
   return model::UsageError(fmt::format("'{}' {} '{}'", name, complaint, model::printable(word)),

@@ -68,9 +68,49 @@ Survey survey_of(const std::string& file, std::string_view start, bool is_whole)
   return survey_csv(sample);
 }
 
-Inference infer_from_files(const std::vector<std::string>& files) {
+std::string start_of(const std::string& file, std::size_t size) {
+  return read_start(*decode_text(model::open_bytes(file), file), size);
+}
+
+// pandas names the tickers of repeated titles in the second row.
+std::string_view row_of_tickers(std::string_view text) {
+  text.remove_prefix(text.find('\n') + 1);
+  return text.starts_with("Ticker") ? text.substr(0, text.find_first_of("\r\n")) : "";
+}
+
+// A column that is read by its number must be the same one in each file.
+void doubt_positions(const std::vector<std::string>& files, const Survey& survey,
+                     std::string_view first_start, Inference& inference) {
+  constexpr std::size_t kHeadSize = std::size_t{256} << 10;
+  const auto is_numbered = [](const SurveyedColumn& column) { return column.source.number != 0; };
+  if (std::ranges::none_of(survey.columns, is_numbered)) return;
+  for (auto file = files.begin() + 1; file != files.end(); ++file) {
+    const std::string start = start_of(*file, kHeadSize);
+    if (model::trimmed(start).empty()) continue;
+    const Survey other = survey_of(*file, start, start.size() < kHeadSize);
+    const auto has_moved = [&](const SurveyedColumn& column) {
+      const std::size_t number = column.source.number;
+      return number != 0 && number <= other.columns.size() &&
+             !model::equal_ignoring_case(other.columns[number - 1].title, column.title);
+    };
+    if (std::ranges::none_of(survey.columns, has_moved) &&
+        row_of_tickers(start) == row_of_tickers(first_start))
+      continue;
+    inference.doubts.push_back(fmt::format(
+        "the headers of {} and {} differ, so FROM with a number may read different columns in them\n"
+        "hint: give such files a stream each",
+        files.front(), *file));
+    return;
+  }
+}
+
+Inference infer_from_files(std::vector<std::string> files) {
+  const auto has_text = [](const std::string& one) {
+    return !model::trimmed(start_of(one, kSampleSize)).empty();
+  };
+  if (files.size() > 1) std::ranges::rotate(files, std::ranges::find_if(files, has_text));
   const std::string& file = files.front();
-  const std::string start = read_start(*decode_text(model::open_bytes(file), file), kSampleSize);
+  const std::string start = start_of(file, kSampleSize);
   if (model::trimmed(start).empty()) throw model::DataError(file + ": the input is empty");
   Inference inference;
   if (may_be_rdf(start)) {
@@ -86,6 +126,7 @@ Inference infer_from_files(const std::vector<std::string>& files) {
     inference.findings = survey.findings;
     inference.findings.insert(inference.findings.begin() + 1, {"encoding", encoding_of(file)});
     infer_attributes(files, survey, inference);
+    doubt_positions(files, survey, start, inference);
     if (inference.schema.attributes.empty())
       throw model::DataError(file + ": no column can be read as an attribute");
   }

@@ -1,7 +1,12 @@
 #include "engine/run.h"
 
+#include <cerrno>
 #include <chrono>
+#include <system_error>
 
+#include <unistd.h>
+
+#include "connectors/source.h"
 #include "engine/inputs.h"
 #include "engine/replay.h"
 #include "model/byte_reader.h"
@@ -28,6 +33,23 @@ connectors::SinkOptions sink_options(const Job& job, const RunOptions& options) 
   return sink;
 }
 
+// Before any output is opened, so that a mistyped input empties no file and no pattern finds the output.
+std::vector<std::vector<std::string>> readable_files(const std::vector<std::vector<std::string>>& inputs) {
+  std::vector<std::vector<std::string>> files(inputs.size());
+  for (std::size_t stream = 0; stream < inputs.size(); ++stream) {
+    for (const std::string& location : inputs[stream]) {
+      for (std::string& file : connectors::files_of(location)) {
+        if (file != "-" && access(file.c_str(), R_OK) != 0) {
+          const std::string cause = std::generic_category().message(errno);
+          throw model::DataError("cannot read " + file.append(": ").append(cause));
+        }
+        files[stream].push_back(std::move(file));
+      }
+    }
+  }
+  return files;
+}
+
 // After a failure, which is the one to report even if the output fails too.
 void save_what_was_found(model::ResultSink& sink) {
   try {
@@ -42,7 +64,7 @@ void save_what_was_found(model::ResultSink& sink) {
 void run(const RunOptions& options, RunStats& stats) {
   const auto started = std::chrono::steady_clock::now();
   Job job(options);
-  const std::vector<std::vector<std::string>> inputs = assign_inputs(job, options.inputs);
+  const std::vector<std::vector<std::string>> inputs = readable_files(assign_inputs(job, options.inputs));
   const enrichment::Options planning = enrichment_options(job, options, inputs);
   std::unique_ptr<model::ResultSink> sink;
   kb::KnowledgeOptions asking = knowledge_options(job, options);

@@ -43,6 +43,9 @@ std::string shown_name(const std::string& path) {
   return unreadable ? path : target;
 }
 
+// Whoever opened it has chosen whether to empty it.
+bool is_inherited(const std::string& path) { return path == "/dev/stderr" || path.starts_with("/dev/fd/"); }
+
 DataError write_error(const std::string& name, int error) {
   return DataError("cannot write " + name + ": " + std::generic_category().message(error));
 }
@@ -50,10 +53,12 @@ DataError write_error(const std::string& name, int error) {
 }  // namespace
 
 OutputFile::OutputFile(const std::string& path)
-    : is_standard_(path.empty() || path == "-"),
+    : is_standard_(path.empty() || path == "-" || path == "/dev/stdout"),
       name_(is_standard_ ? "standard output" : shown_name(path)),
-      file_(is_standard_ ? STDOUT_FILENO
-                         : open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
+      file_(is_standard_
+                ? STDOUT_FILENO
+                : open(path.c_str(),
+                       O_WRONLY | O_CREAT | O_CLOEXEC | (is_inherited(path) ? O_APPEND : O_TRUNC), 0666)) {
   if (file_ < 0) throw write_error(name_, errno);
 }
 
@@ -77,7 +82,8 @@ void OutputFile::send(std::string_view bytes) {
     } else if (errno != EINTR) {
       error_ = errno;
       // Half a row of CSV would read as other numbers. Standard output may hold what others wrote.
-      if (!is_standard_) std::ignore = ftruncate(file_, static_cast<off_t>(whole_lines_));
+      if (!is_standard_ && !is_inherited(name_))
+        std::ignore = ftruncate(file_, static_cast<off_t>(whole_lines_));
     }
   }
 }

@@ -84,7 +84,10 @@ std::optional<Bare> without_ornaments(std::string_view text) {
   if (!text.empty() && !is_digit(text.back())) {
     if (take_suffix(text, kCurrencies) || take_suffix(text, {"%"})) take_suffix(text, kSpaces);
     bare.exponent = take_magnitude(text);
-    if (bare.exponent != 0) take_suffix(text, kSpaces);
+    if (bare.exponent != 0) {
+      take_suffix(text, kSpaces);
+      if (text.empty() || !is_digit(text.back())) return std::nullopt;  // `7203.T` is a ticker
+    }
   }
   if (const auto* letter = std::ranges::find(text, 'e', model::to_lower); letter != text.end()) {
     const auto power = model::parse_integer({letter + 1, text.end()});

@@ -64,7 +64,7 @@ class CsvSplitter final : public RecordSplitter {
     record = model::trimmed(record);
     if (record.starts_with("\xEF\xBB\xBF")) record.remove_prefix(3);
     if (is_blank(record) || record == table_.header || record == "```" ||
-        is_comment(record, table_.dialect.separator)) {
+        (is_comment(record, table_.dialect.separator) && !is_meant_as_data(record))) {
       return Remark::Kind::kFiller;
     }
     return is_prose(record) ? Remark::Kind::kFooter : Remark::Kind::kReject;
@@ -76,6 +76,24 @@ class CsvSplitter final : public RecordSplitter {
       return c == table_.dialect.separator || c == '"' || c == ' ' || c == '\t' || c == '\r' || c == '\n' ||
              c == '\x1A';
     });
+  }
+
+  // For a row that starts with `#`. It has all fields, and the first is a name such as `#B`, or the
+  // `########` of a column that was too narrow. A time after the `#` is a row that was commented out.
+  [[nodiscard]] bool is_meant_as_data(std::string_view record) const {
+    constexpr std::size_t kShortestTime = 8;
+    const char separator = table_.dialect.separator;
+    std::size_t fields = 1;
+    bool quoted = false;
+    for (std::size_t at = 1; at < record.size(); ++at) {
+      quoted = quoted != (record[at] == '"');
+      if (!quoted && record[at] == separator && (separator != ' ' || record[at - 1] != ' ')) ++fields;
+    }
+    if (fields == 1 || fields < table_.least_width || fields > table_.width) return false;
+    const std::string_view first = record.substr(1, record.find(separator) - 1);
+    if (first.find_first_not_of('#') == kNone) return first.size() > 2;
+    if (model::is_digit(first.front())) return first.size() < kShortestTime;
+    return first.find(' ') == kNone && std::ranges::any_of(record, model::is_digit);
   }
 
   // A sentence alone in its row, or a row of totals.

@@ -6,6 +6,7 @@
 
 #include "connectors/cells/number_text.h"
 #include "connectors/formats/csv_rows.h"
+#include "connectors/infer/names.h"
 #include "connectors/infer/number_profile.h"
 #include "connectors/infer/survey.h"
 #include "connectors/infer/time_profile.h"
@@ -107,6 +108,35 @@ std::size_t distinct_names(const CsvRow& row) {
   return std::ranges::unique(names).begin() - names.begin();
 }
 
+// Names may look like numbers, as in `Date,1M,3M` and pandas' `,0`. Then the first row has no time.
+std::optional<std::size_t> find_header_of_numbers(const Cutting& cutting,
+                                                  const std::vector<Content>& contents) {
+  const auto row = std::ranges::find_if(cutting.rows, [&](const CsvRow& one) {
+    return one.fields.size() == cutting.width && !one.is_comment();
+  });
+  for (std::size_t column = 0; row != cutting.rows.end() && column < cutting.width; ++column) {
+    const std::string& field = row->fields[column];
+    if (contents[column] == Content::kWord || std::ranges::any_of(field, model::is_digit)) continue;
+    const bool is_name = field.empty() ? column == 0 : !means_missing(field);
+    if (suggests_time(field) || (contents[column] == Content::kTime && is_name))
+      return row - cutting.rows.begin();
+  }
+  return std::nullopt;
+}
+
+// R's write.table gives no name to the first column, which holds the names of the rows.
+bool lacks_first_name(const Cutting& cutting, std::size_t header, std::string_view text) {
+  const std::vector<std::string>& names = cutting.rows[header].fields;
+  if (names.size() + 1 != cutting.width || header + 1 == cutting.rows.size()) return false;
+  const std::vector<Content> contents = contents_of(cutting);
+  if (const std::size_t time = std::ranges::find_if(names, suggests_time) - names.begin();
+      time < names.size())
+    return contents[time] != Content::kTime && contents[time + 1] == Content::kTime;
+  const CsvRow& first = cutting.rows[header + 1];
+  return contents.front() == Content::kTime && first.extent.in(text).starts_with('"') &&
+         first.fields.front().find('-') == 4 && !first.fields.back().empty();
+}
+
 // Of the headings above the data, the first with the most names. A comment will do if nothing else does.
 std::optional<std::size_t> find_header(const Cutting& cutting) {
   const std::vector<Content> contents = contents_of(cutting);
@@ -128,7 +158,7 @@ std::optional<std::size_t> find_header(const Cutting& cutting) {
     header = at;
     best_rank = rank;
   }
-  return header;
+  return header ? header : find_header_of_numbers(cutting, contents);
 }
 
 // pandas names the first column in a row of its own.
@@ -192,7 +222,13 @@ Survey survey_csv(const Sample& sample) {
   if (const auto header = find_header(cutting)) {
     std::vector<std::string> names = cutting.rows[*header].fields;
     if (auto index = index_name(cutting.rows, *header)) names.front() = std::move(*index);
-    survey.columns = named_columns(std::move(names));
+    if (lacks_first_name(cutting, *header, csv.text())) {
+      survey.columns.push_back({{.number = 1}});
+      for (const std::string& name : names)
+        survey.columns.push_back({{.number = survey.columns.size() + 1}, name});
+    } else {
+      survey.columns = named_columns(std::move(names));
+    }
     survey.findings.push_back(
         {"header", fmt::format("line {}", csv.line_at(cutting.rows[*header].extent.begin))});
   } else {

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "connectors/infer/names.h"
+#include "model/text.h"
 
 namespace semcep::connectors {
 namespace {
@@ -54,6 +55,11 @@ int likelihood(const Verdict& verdict, const SurveyedColumn& column) {
   return column.title.empty() ? 3 : 0;
 }
 
+// Prices such as 5.55 read as times of day, and `T`, `AT&T` and `7203.T` are also stocks.
+bool names_clock(std::string_view title) {
+  return suggests_time(title) && (!mentions(title, {"t", "at"}) || mentions(title, {"time"}));
+}
+
 // The first column that gives a time of day to most of the dates.
 std::optional<std::size_t> find_clock(const Survey& survey, const std::vector<Texts>& columns,
                                       std::size_t date, std::uint64_t dates) {
@@ -61,7 +67,7 @@ std::optional<std::size_t> find_clock(const Survey& survey, const std::vector<Te
     const Texts& clocks = columns[column];
     const auto has_colon = [](const std::string& text) { return text.find(':') != std::string::npos; };
     if (column == date ||
-        (!suggests_time(survey.columns[column].title) && std::ranges::none_of(clocks, has_colon)))
+        (!names_clock(survey.columns[column].title) && std::ranges::none_of(clocks, has_colon)))
       continue;
     Texts joined;
     for (std::size_t row = 0; row < clocks.size(); ++row) {
@@ -71,6 +77,17 @@ std::optional<std::size_t> find_clock(const Survey& survey, const std::vector<Te
     if (const auto verdict = verdict_on(joined); verdict && 10 * verdict->times >= 9 * dates) return column;
   }
   return std::nullopt;
+}
+
+// A spreadsheet puts a time of day alone on its day zero, in 1899, 1900 or 1904.
+bool has_date_and_clock(const Verdict& verdict) {
+  const bool on_day_zero = verdict.last < -65 * kYear && verdict.last - verdict.first < model::kDay;
+  return verdict.has_clock && verdict.spelling != Spelling::kClock && !on_day_zero;
+}
+
+std::string as_source(const SurveyedColumn& column) {
+  if (column.source.number != 0) return std::to_string(column.source.number);
+  return '"' + model::printable(column.source.name) + '"';
 }
 
 // Small numbers are read as seconds, and so lie in the early 1970s.
@@ -90,7 +107,8 @@ std::string settle_unit(const Verdict& verdict, Inference& inference, std::strin
 
 }  // namespace
 
-std::vector<std::size_t> choose_time_columns(const Survey& survey, CellTable& table) {
+std::vector<std::size_t> choose_time_columns(const Survey& survey, CellTable& table,
+                                             std::vector<std::string>& doubts) {
   const std::vector<Texts> columns = sample_columns(survey, table);
   std::vector<std::optional<Verdict>> verdicts;
   std::ranges::transform(columns, std::back_inserter(verdicts), verdict_on);
@@ -107,10 +125,36 @@ std::vector<std::size_t> choose_time_columns(const Survey& survey, CellTable& ta
   }
   if (std::get<1>(rank(best)) == 0) return {};
   const Verdict& verdict = *verdicts[best];
-  if (verdict.has_clock || verdict.spelling == Spelling::kEpoch || verdict.spelling == Spelling::kClock)
-    return {best};
-  const auto clock = find_clock(survey, columns, best, verdict.times);
-  return clock ? std::vector{best, *clock} : std::vector{best};
+  const bool takes_clock =
+      !verdict.has_clock && verdict.spelling != Spelling::kEpoch && verdict.spelling != Spelling::kClock;
+  std::vector parts{best};
+  if (takes_clock) {
+    if (const auto clock = find_clock(survey, columns, best, verdict.times)) parts.push_back(*clock);
+  }
+  const std::string chosen = as_source(survey.columns[best]);
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    if (std::ranges::count(parts, column) != 0 || columns[column] == columns[best] ||
+        std::ranges::all_of(columns[column], &std::string::empty))
+      continue;
+    const auto& other = verdicts[column];
+    const bool is_timely =
+        suggests_time(survey.columns[column].title) || (other && other->spelling == Spelling::kClock);
+    if (rank(column) == rank(best)) {
+      doubts.push_back(
+          fmt::format("the time is read from column {0}, which is a guess\nhint: FROM {1} fits too", chosen,
+                      as_source(survey.columns[column])));
+    } else if (parts.size() == 1 && !has_date_and_clock(verdict) && is_timely) {
+      doubts.push_back(
+          fmt::format("the time is read from column {} alone; column {} may hold a part of it, but cannot be "
+                      "joined with it\n"
+                      "hint: name both after FROM, with a FORMAT for their texts joined by a space",
+                      chosen, as_source(survey.columns[column])));
+    } else {
+      continue;
+    }
+    break;
+  }
+  return parts;
 }
 
 std::string settle_time_format(const Verdict& verdict, Inference& inference, std::string& remark) {

@@ -9,7 +9,8 @@
 namespace semcep::connectors {
 
 // From the first rows of `table`: one column, or a date's and a clock's, or none.
-std::vector<std::size_t> choose_time_columns(const Survey& survey, CellTable& table);
+std::vector<std::size_t> choose_time_columns(const Survey& survey, CellTable& table,
+                                             std::vector<std::string>& doubts);
 
 // The attribute's FORMAT, and what there is to say of its spelling. `remark` goes beside the attribute.
 std::string settle_time_format(const TimeProfile::Verdict& verdict, Inference& inference,

@@ -59,6 +59,13 @@ class KeyCollector {
   std::set<std::string> seen_{"@time"};
 };
 
+// The outermost, and of those the one that pandas and many services call `data`.
+std::string likeliest_array(const std::vector<std::string>& paths) {
+  return std::ranges::min(paths, {}, [](const std::string& path) {
+    return std::pair(std::ranges::count(path, '.'), path != "data");
+  });
+}
+
 std::string name_of(Family family) {
   if (family == Family::kJsonLines) return "JSON Lines";
   return family == Family::kJsonArray ? "a JSON array" : "indented JSON objects";
@@ -84,7 +91,7 @@ Survey survey_json(const Sample& sample, Family family) {
                            keys.arrays.empty()
                                ? "each event is an object, with a key for each attribute"
                                : fmt::format("take the array out of its object first: jq -c '.{}[]'",
-                                             model::printable(keys.arrays.front())));
+                                             model::printable(likeliest_array(keys.arrays))));
   }
   Survey survey{.is_json = true, .findings = {{"format", name_of(family)}}};
   if (!arrays.empty()) survey.findings.push_back({"left out", "arrays cannot be read: " + arrays});

@@ -10,9 +10,12 @@
 namespace semcep::connectors {
 namespace {
 
-constexpr std::array<std::string_view, 14> kFormats{
-    "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d %m %Y", "%m %d %Y",    "%d/%m/%y",
-    "%m/%d/%y", "%y-%m-%d", "%d-%m-%y", "%m-%d-%y", "%H:%M:%S", "%H:%M:%S %p", "%H:%M %p"};
+// Without a FORMAT, such dates read as if the year came last.
+constexpr std::string_view kYearFirst = "%y/%m/%d";
+
+constexpr std::array<std::string_view, 15> kFormats{
+    "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d %m %Y", "%m %d %Y",    "%d/%m/%y", "%m/%d/%y",
+    kYearFirst, "%y-%m-%d", "%d-%m-%y", "%m-%d-%y", "%H:%M:%S", "%H:%M:%S %p", "%H:%M %p"};
 
 // Headings may come before the first time.
 constexpr std::uint64_t kPatience = 20;
@@ -61,7 +64,11 @@ bool TimeProfile::add_without_format(std::string_view text) {
   if (!plain_.reader.is_in_last_minute(text, time)) {
     const Reading<model::Time> reading = plain_.reader.read(text, order_, digits_, 0);
     settle(digits_);
-    if (settle(order_)) formatted_.clear();
+    if (settle(order_)) {
+      std::erase_if(formatted_, [](const Candidate& one) {
+        return one.found.format != kYearFirst && !one.found.format.ends_with("/%y");
+      });
+    }
     if (reading.problem != nullptr) {
       unclear_ += reading.problem->ambiguous ? 1 : 0;
       return reading.problem->ambiguous;
@@ -94,15 +101,19 @@ std::optional<TimeProfile::Verdict> TimeProfile::verdict(bool prefers_day_first)
   if (digits_.settled() != Choice::kOpen)
     best.spelling = digits_.settled() == Choice::kEpoch ? Spelling::kEpoch : Spelling::kDigits;
 
+  const bool year_may_lead = best.times != 0 && std::ranges::any_of(formatted_, [&](const Candidate& one) {
+                               return one.found.format == kYearFirst && one.found.times >= best.times;
+                             });
   std::vector<Verdict> better;
   for (const Candidate& candidate : formatted_) {
-    if (candidate.found.times > best.times) better.push_back(candidate.found);
+    if (candidate.found.times + (year_may_lead ? 1 : 0) > best.times) better.push_back(candidate.found);
   }
   std::ranges::stable_sort(better, std::greater(), [&](const Verdict& one) {
     // The month is often first between slashes, and rarely between anything else.
     const bool day_first = prefers_day_first || one.format.find('/') == std::string::npos;
     const bool usual = one.format.starts_with("%y") || one.format.starts_with("%d") == day_first;
-    return std::tuple(one.times, one.first / model::kDay - one.last / model::kDay, usual);
+    return std::tuple(one.times, one.first / model::kDay - one.last / model::kDay, one.format != kYearFirst,
+                      usual);
   });
   if (!better.empty()) best = better.front();
   if (better.size() > 1 && better[1].times == best.times && best.spelling != Spelling::kClock)

@@ -78,13 +78,14 @@ class TextArrivals final : public InputArrivals {
                          "save the column as dates");
   }
 
-  // Semicolons are the habit of those who write a decimal comma, but not of them alone.
+  // Those who write a decimal comma separate with semicolons or tabs, or quote, but so do others.
   void warn_of_decimal_mark() {
-    if (chunks_.layout().habit != PointHabit::kGroups || !options_.notify) return;
+    const PointHabit habit = chunks_.layout().habit;
+    if (habit == PointHabit::kDecimal || !options_.notify) return;
     options_.notify(
-        chunks_.name() +
-        ": warning: no number shows the decimal mark, so one such as 1.234 was read as 1234 in an "
-        "INTEGER, and as a fraction elsewhere\n"
+        chunks_.name() + ": warning: no number shows the decimal mark, so one such as 1.234 was read as " +
+        (habit == PointHabit::kGroups ? "1234 in an INTEGER, and as a fraction elsewhere\n"
+                                      : "a fraction\n") +
         R"(hint: add FORMAT "1,234.5" to the attribute for a decimal point, or FORMAT "1.234,5" for a decimal comma)");
   }
 

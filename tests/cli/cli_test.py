@@ -2,9 +2,10 @@
 
 import json
 import signal
+import subprocess
 import unittest
 
-from harness import CommandTest
+from harness import SEMCEP, CommandTest
 
 STREAM = "STREAM ticks (time TIMESTAMP, symbol STRING, price DOUBLE)\n"
 FILES = {
@@ -109,6 +110,55 @@ class Calls(CommandTest):
             self.assertEqual(process.wait(timeout=60), -signal.SIGINT)
             self.assertIn("interrupted: 1 match", process.stderr.read())
         self.assertEqual(self.stats("matches"), [1])
+
+    def test_an_interrupt_that_the_caller_ignores_stays_ignored(self) -> None:
+        before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        self.addCleanup(signal.signal, signal.SIGINT, before)
+        with self.start("run high.cep --input -") as process:
+            assert process.stdin and process.stdout
+            process.stdin.write(FILES["ticks.csv"])
+            process.stdin.flush()
+            self.assertIn('"B"', process.stdout.readline())
+            process.send_signal(signal.SIGINT)
+            self.assertIn('"C"', process.communicate("2024-01-02T09:30:02Z,C,3\n")[0])
+        self.assertEqual(process.returncode, 0)
+
+    def test_a_missing_input_leaves_the_outputs_as_they_were(self) -> None:
+        for source in ["nope.csv", "nope*.csv", "."]:
+            for flag in ["--output", "--rejects"]:
+                (self.folder / "keep").write_text("kept")
+                self.semcep(f"run high.cep --input ticks.csv --input {source} {flag} keep", status=1)
+                self.assertEqual((self.folder / "keep").read_text(), "kept")
+
+    def test_a_pattern_does_not_find_the_output_of_its_run(self) -> None:
+        errors = self.semcep("run high.cep --input *.csv --output out.csv").stderr
+        self.assertRegex(errors, r"^1 match from 2 events")
+
+    def test_an_inherited_output_is_not_emptied(self) -> None:
+        log = self.folder / "log"
+        for name in ["/dev/stdout", "/dev/fd/1", "/dev/stderr"]:
+            log.write_text("earlier\n")
+            command = [str(SEMCEP), "run", "high.cep", "--input", "ticks.csv", "--output", name]
+            with log.open("a") as file:
+                subprocess.run(command, cwd=self.folder, stdout=file, stderr=file, check=True)
+            self.assertRegex(log.read_text(), r'^earlier\n\{"event":"High"')
+
+    def test_a_row_of_data_is_not_taken_for_a_comment(self) -> None:
+        for row, status in {
+            "########,C,3": 1,
+            "#C,2024-13-45,3": 1,
+            "# one, two, 3": 0,
+            "#time,symbol,price": 0,
+            "#2024-01-02T09:30:02Z,C,3": 0,
+            "########": 0,
+        }.items():
+            (self.folder / "ticks.csv").write_text(f"{FILES['ticks.csv']}{row}\n")
+            errors = self.semcep("run high.cep --input ticks.csv", status).stderr
+            self.assertEqual("ticks.csv:4" in errors, status == 1, row)
+
+    def test_a_surplus_file_gets_a_hint_that_fits_the_command(self) -> None:
+        self.assertIn("follows --input", self.semcep("run high.cep ticks.csv", status=2).stderr)
+        self.assertIn("one pattern in quotes", self.semcep("infer ticks.csv ticks.csv", status=2).stderr)
 
     def test_check_fails_on_errors_and_if_asked_on_warnings(self) -> None:
         self.assertEqual(self.semcep("check high.cep").stderr, "high.cep: 0 errors, 0 warnings\n")

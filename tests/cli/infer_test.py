@@ -67,11 +67,25 @@ class Infer(CommandTest):
     def infer(self, content, options=""):
         """Returns the declared attributes, and keeps the output and the events that they read."""
         (self.folder / "s.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        self.inferred = self.semcep("infer s.csv")
+        return self.infer_from("s.csv", options)
+
+    def infer_all(self, *contents):
+        for number, content in enumerate(contents):
+            (self.folder / f"{number}.csv").write_text(content)
+        return self.infer_from("?.csv")
+
+    def column(self, name):
+        return [event[name] for event in self.events]
+
+    def dates(self):
+        return [time[:10] for time in self.column("time")]
+
+    def infer_from(self, source, options=""):
+        self.inferred = self.semcep(f"infer {source} --name s")
         (self.folder / "s.cep").write_text(self.inferred.stdout)
         self.semcep("check s.cep --deny-warnings")
         (self.folder / "all.cep").write_text('INCLUDE "s.cep" EVENT Seen { MATCH s }')
-        output = self.semcep(f"run all.cep --input s.csv {options}").stdout
+        output = self.semcep(f"run all.cep --input {source} {options}").stdout
         self.events = [json.loads(line)["s"] for line in output.splitlines()]
         return re.findall(r"(?m)^  (.*?),?(?:  #.*)?$", self.inferred.stdout)
 
@@ -178,12 +192,86 @@ class Infer(CommandTest):
         (self.folder / "1.csv").write_text("time,n\n2014-05-27,1\n")
         (self.folder / "2.csv").write_bytes(gzip.compress(b"n;time\n2.5;2014-05-28\n"))
         output = self.semcep("infer *.csv --name select").stdout
-        self.assertIn("STREAM `select` (\n  time TIMESTAMP,\n  n DOUBLE\n)", output)
+        self.assertIn('STREAM `select` (\n  time TIMESTAMP,\n  n DOUBLE FORMAT "1,234.5"\n)', output)
         self.assertIn("2 in 2 files", output)
         with self.start("infer -") as process:
             output, errors = process.communicate("time,n\n2014-05-27,1\nsoon,2\n2014-05-29,3\n")
         self.assertIn("STREAM events (\n  time TIMESTAMP,\n  n INTEGER\n)", output)
         self.assertIn("standard input:3", errors)
+
+    def test_what_one_file_tells_holds_for_all(self):
+        self.infer_all('"Datum","Kurs"\n"04.01.2024","999,5"\n', '"Datum","Kurs"\n"05.01.2024","1.002"\n')
+        self.assertEqual(self.column("kurs"), [999.5, 1002])
+        (self.folder / "own.cep").write_text("STREAM s (datum TIMESTAMP, kurs DOUBLE) EVENT E { MATCH s }")
+        self.assertIn("1.csv: warning: no number shows", self.semcep("run own.cep --input ?.csv").stderr)
+        self.infer_all("Date,Due\n25/01/2024,03.25.2024\n", "Date,Due\n01/02/2024 09:30,04.01.2024\n")
+        self.assertEqual(self.column("time"), ["2024-01-25T00:00:00Z", "2024-02-01T09:30:00Z"])
+        self.assertEqual(self.column("due"), ["2024-03-25T00:00:00Z", "2024-04-01T00:00:00Z"])
+        self.infer_all("Date,n\n25/01/2024,1\n", "Date,n\n2024-02-01,2\n")
+        self.assertEqual(self.dates(), ["2024-01-25", "2024-02-01"])
+
+    def test_the_first_files_may_have_no_rows(self):
+        self.infer_all("", "time,n\n", "time,n\n2024-01-02,1\n")
+        self.assertEqual(self.events, [{"time": "2024-01-02T00:00:00Z", "n": 1}])
+
+    def test_numbered_columns_that_move_between_files_get_a_warning(self):
+        text = "Price,{0},{0},{1},{1}\nTicker,{2},{2}\nDate,,,,\n2024-01-02,1,2,3,4\n".format
+        first = text("Close", "Volume", "A,B")
+        for second in [first, text("Volume", "Close", "A,B"), text("Close", "Volume", "B,A")]:
+            self.infer_all(first, second)
+            self.assertEqual("headers of 0.csv and 1.csv differ" in self.inferred.stderr, second != first)
+
+    def test_tickers_are_no_numbers(self):
+        self.infer("Datum;Name;Volumen\n04.01.2024;7203.T;1.200\n")
+        self.assertEqual([*self.events[0].values()][1:], ["7203.T", 1200])
+        self.infer("date,symbol,Ticker,Stock Code,symbol_count\n2024-01-04,USD1,EUR3M,7203,5\n")
+        self.assertEqual([*self.events[0].values()][1:], ["USD1", "EUR3M", "7203", 5])
+
+    def test_an_event_without_its_time_takes_no_keys_away(self):
+        tick = {"time": "2024-01-04", "sym": "A", "price": 1.5}
+        for faulty in [{**tick, "time": None}, {"sym": "A", "price": 1.6}]:
+            self.infer("\n".join(map(json.dumps, [tick, faulty, tick])), "--on-error skip")
+            self.assertEqual(self.column("price"), [1.5, 1.5])
+            self.assertIn("1 record would be rejected", self.inferred.stderr)
+
+    def test_a_short_year_may_come_first(self):
+        self.infer("date,n\n24/01/15,1\n24/01/16,2\n")
+        self.assertEqual(self.dates(), ["2024-01-15", "2024-01-16"])
+        self.assertIn('"%d/%m/%y" fits too', self.inferred.stderr)
+        self.infer("date,n\n24/01/15,1\n25/01/15,2\n")
+        self.assertEqual(self.dates(), ["2015-01-24", "2015-01-25"])
+        self.assertIn('"%y/%m/%d" fits too', self.inferred.stderr)
+        self.infer("date,n\n24/01/98,1\n25/01/98,2\n")
+        self.assertEqual((self.dates(), self.inferred.stderr), (["1998-01-24", "1998-01-25"], ""))
+
+    def test_a_doubtful_choice_of_the_time_gets_a_warning(self):
+        for row in [
+            "2024-01-04 00:00:00,09:30:00",
+            "2024-01-04,09h30",
+            "2024-01-04,9:30 AM ET",
+            "2024-01-04,1899-12-30 09:30:00",
+        ]:
+            self.infer(f"Date,Time,n\n{row},1\n")
+            self.assertIn("cannot be joined", self.inferred.stderr, row)
+        self.infer("expiration_date,quote_date\n2024-03-15,2024-01-04\n")
+        self.assertIn('FROM "quote_date" fits too', self.inferred.stderr)
+        self.infer('{"t": 1800000000, "T": 1704360600000}\n')
+        self.assertIn('FROM "T" fits too', self.inferred.stderr)
+
+    def test_a_count_with_three_places_is_a_guess(self):
+        self.infer("Datum,Kurs,Volumen\n04.01.2024,16.769,1.200\n")
+        self.assertEqual(self.inferred.stdout.count('# a guess: it may be "1.234,5"'), 2)
+
+    def test_titles_may_look_like_numbers(self):
+        for header in ["Date,1M,3M", "Day,2023,2024", "Date,7203.T,6758.T", "Date,AT&T,T", ",0,1"]:
+            self.infer(f"{header}\n2024-01-02,5.55,5.46\n2024-01-03,5.54,5.48\n")
+            self.assertEqual([[*event.values()][1:] for event in self.events], [[5.55, 5.46], [5.54, 5.48]])
+
+    def test_the_names_of_rows_may_have_no_title(self):
+        for text in ['"Open","Close"\n"2024-01-04",1.5,1.6\n', "Date,Open,Close\n1,2024-01-04,1.5,1.6\n"]:
+            self.infer(text + text.split("\n")[1])
+            self.assertEqual(self.dates(), ["2024-01-04"] * 2)
+            self.assertEqual((self.column("open"), self.column("close")), ([1.5] * 2, [1.6] * 2))
 
     def test_the_example_of_the_manual(self):
         page = (Path(__file__).resolve().parents[2] / "docs" / "cli.md").read_text()
@@ -197,6 +285,7 @@ class Infer(CommandTest):
             "": "is empty",
             "\0\1\2\0\0": "not a text file",
             '{"data": [{"t": 1}, {"t": 2}]}': "jq -c '.data[]'",
+            '{"schema": {"fields": [{"name": "t"}]}, "data": [{"t": 1}, {"t": 2}]}': "jq -c '.data[]'",
             "<urn:s> <urn:p> 1 .": "--kb",
         }
         for content, cause in refusals.items():

@@ -1,6 +1,7 @@
 """Runs the program that $SEMCEP names, as a user would, in a fresh folder."""
 
 import os
+import signal
 import subprocess
 import tempfile
 import unittest
@@ -10,6 +11,9 @@ SEMCEP = Path(os.environ["SEMCEP"]).resolve()
 SANITIZED = bool(os.environ.get("SEMCEP_SANITIZER"))
 # A sanitizer maps terabytes at the start, and its own memory hides the program's.
 unsanitized = unittest.skipIf(SANITIZED, "it needs the program without a sanitizer")
+
+# If the tests run in the background, the program would inherit that Ctrl-C is ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def memory_cap(size: int) -> list[str]:
