@@ -96,8 +96,8 @@ class World {
         "[ owl:onProperty $R ; owl:allValuesFrom $E ]",
         "[ owl:onProperty $R ; owl:hasValue $I ]",
         "[ owl:onProperty $R ; owl:hasSelf true ]",
-        "[ owl:onProperty $P ; owl:someValuesFrom [ owl:onDatatype xsd:integer ; owl:withRestrictions ([ "
-        "xsd:minInclusive 2 ]) ] ]"};
+        R"([ owl:onProperty $P ; owl:someValuesFrom [ owl:onDatatype xsd:integer ;
+           owl:withRestrictions ([ xsd:minInclusive 2 ]) ] ])"};
     return expanded(depth > 2 || below(2) == 0 ? "$C" : kForms[below(kForms.size())], depth);
   }
 

@@ -260,8 +260,9 @@ TEST_CASE("a lenient read keeps Turtle's prefixes, long statements and blank nod
 TEST_CASE("a lenient read does not excuse the wrong syntax") {
   CHECK_THROWS_WITH(salvage("time,price\n1,2\n", "kb.nt"), Contains("looks like CSV"));
   CHECK_THROWS_WITH(salvage("<x:s> <x:p> <x:o> <x:g> .", "kb.nt"), Contains("no named graphs"));
+  const std::string spoilt_graph = kTriple + "GRAPH <x:g> {\nstray\n" + kTriple + "}";
   for (const std::string name : {"kb", "kb.ttl", "kb.trig"}) {
-    CHECK_THROWS_AS(salvage(kTriple + "GRAPH <x:g> {\nstray\n" + kTriple + "}", name), model::DataError);
+    CHECK_THROWS_AS(salvage(spoilt_graph, name), model::DataError);
   }
 }
 

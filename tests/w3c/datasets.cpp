@@ -59,6 +59,8 @@ std::unique_ptr<sparql::Dataset> in_stores(const GraphFiles& files, model::TermT
   const ScratchFolder folder;
   std::vector<std::string> unnamed;
   std::vector<std::string> named;
+  unnamed.reserve(files.unnamed.size());
+  named.reserve(files.named.size());
   for (const Value file : files.unnamed) unnamed.push_back(path_of(file, terms));
   for (const Value file : files.named) {
     named.push_back(folder.write(std::to_string(named.size()) + ".nq", as_named_graph(file, terms)));
