@@ -5,6 +5,7 @@ from pathlib import Path
 
 from case_files import read_cases, rows_of
 from fixtures import PLANS, EndpointTest, publish_everywhere
+from harness import SANITIZED
 
 
 class Cases(EndpointTest):
@@ -30,7 +31,9 @@ class Cases(EndpointTest):
             turtle = re.sub(r"(?m)(\d)\.$", r"\1 .", case.files["kb.ttl"])
             sources = {"store": "store"} | publish_everywhere(turtle)
             for name, source in sources.items():
-                trials |= {f"{case.name} {name} {plan}": (case, source, plan) for plan in PLANS}
+                # A sanitized program is slow to start, so there the plans take turns.
+                plans = [PLANS[len(trials) % len(PLANS)]] if SANITIZED else PLANS
+                trials |= {f"{case.name} {name} {plan}": (case, source, plan) for plan in plans}
         self.each(self.check, trials)
 
     def check(self, case, source, plan):
