@@ -17,6 +17,8 @@ enum class Choice : std::uint8_t {
   kMonthFirst,
   kEpoch,
   kCompactDate,
+  kClockOfMinutes,  // `930` is 09:30
+  kClockOfSeconds,  // `930` is 00:09:30
 };
 
 // One question, as the parser of one chunk sees it.
@@ -30,6 +32,9 @@ class Convention {
   [[nodiscard]] Choice evidence() const { return evidence_; }
   // True if a value of the chunk could not be read because the question is open.
   [[nodiscard]] bool needed() const { return needed_; }
+  // True if a value of the chunk was read by custom, and has a further reading that no other could rule out.
+  [[nodiscard]] bool doubted() const { return doubted_; }
+  void doubt() { doubted_ = true; }
 
   // The value in `row` can be read only as `choice`. False if the file has settled on the other way.
   bool witness(Choice choice, std::size_t row) {
@@ -51,6 +56,7 @@ class Convention {
   Choice settled_ = Choice::kOpen;
   Choice evidence_ = Choice::kOpen;
   bool needed_ = false;
+  bool doubted_ = false;
   std::size_t row_ = 0;
 };
 

@@ -152,6 +152,7 @@ bool take_compact_date(Cursor& text, CivilTime& time) {
 bool take_compact_clock(Cursor& text, CivilTime& time) {
   const std::size_t digits = text.digits_ahead();
   if (digits < 3 || digits == 7 || digits > 9) return false;
+  if (Cursor(text).take_one_of("0") == 0) time.bare_clock = digits;
   const std::size_t after_hour = digits <= 4 ? 2 : digits <= 6 ? 4 : 7;
   text.take_number(1, digits - after_hour, time.hour);
   text.take_number(2, 2, time.minute);
@@ -263,8 +264,13 @@ const Problem* take_date(Cursor& text, CivilTime& time, Convention& order, std::
   if (text.digits_ahead() == 0) return verdict(take_month_and_year(text, time));
   if (!text.take_number(1, 2, time.month) || text.take_one_of({&separator, 1}) == 0) return &kNoTime;
   text.skip_spaces();
-  if (separator == '-' && text.digits_ahead() == 2) return &kUnclearYear;
-  return take_year(text, time.year) ? settle_order(time, separator, order, row) : &kNoTime;
+  const bool has_short_year = text.digits_ahead() == 2;
+  if (separator == '-' && has_short_year) return &kUnclearYear;
+  if (!take_year(text, time.year)) return &kNoTime;
+  const bool may_start_with_year =
+      has_short_year && time.month <= 12 && time.year > 2000 && time.year <= 2031;
+  if (may_start_with_year && order.settled() == Choice::kDayFirst) order.doubt();
+  return settle_order(time, separator, order, row);
 }
 
 bool take_formatted(Cursor& text, std::string_view format, CivilTime& time);

@@ -18,7 +18,8 @@ struct CivilTime {
   int minute = 0;
   int second = 0;
   int nanosecond = 0;
-  std::optional<int> offset;  // seconds east of UTC
+  std::optional<int> offset;   // seconds east of UTC
+  std::size_t bare_clock = 0;  // the digits of a time of day that is one number with no leading zero
 };
 
 // `row` dates the evidence that it gives to `order`.

@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstring>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -25,7 +26,9 @@ constexpr Problem kNoSuchTime{"is no day of the calendar or no time of day"};
 constexpr Problem kNotFormat{"does not fit the attribute's FORMAT"};
 constexpr Problem kNotCompact{"is not a date in digits, as those of the other rows are",
                               R"(for numbers since the epoch, add FORMAT "s", "ms", "us" or "ns")"};
-
+constexpr Problem kOtherClock{
+    "has seconds, so the times of the rows before it may have lost their leading zeros",
+    "export the times of day with all six digits"};
 constexpr Problem kRounded{"has an exponent, and too few digits to give a time",
                            "export it again with all its digits; a spreadsheet rounds long numbers"};
 
@@ -90,6 +93,16 @@ std::optional<Duration> take_seconds(std::string_view& text) {
   return whole + take_fraction(text, kSecond);
 }
 
+// A spreadsheet drops the zeros of `000930`, and leaves what looks like 09:30.
+bool settle_bare_clock(CivilTime& time, Convention& digits, std::size_t row) {
+  if (time.bare_clock == 0) return true;
+  if (time.bare_clock > 4)
+    return digits.witness(Choice::kClockOfSeconds, row) || digits.settled() != Choice::kClockOfMinutes;
+  if (!digits.witness(Choice::kClockOfMinutes, row) && digits.settled() == Choice::kClockOfSeconds)
+    time.second = std::exchange(time.minute, std::exchange(time.hour, 0));
+  return true;
+}
+
 }  // namespace
 
 TimeReader::TimeReader(const model::Attribute& attribute)
@@ -120,8 +133,9 @@ Reading<Time> TimeReader::read(std::string_view text, Convention& order, Convent
       return text.find_first_of("eE") < kShortestMantissa ? &kRounded : read_number(plain, digits, row);
   }
   if (unit_ != 0) return &kNotFormat;
-  const auto civil = read_civil_time(text, order, row);
+  auto civil = read_civil_time(text, order, row);
   if (civil.problem != nullptr) return civil.problem;
+  if (!settle_bare_clock(civil.value, digits, row)) return &kOtherClock;
   const auto time = to_time(civil.value);
   if (time.problem == nullptr) remember_minute(text, civil.value, time.value);
   return time;

@@ -56,6 +56,7 @@ class TextArrivals final : public InputArrivals {
     row_ = interruption_ = 0;
     guesses_decimal_mark_ = chunk_->conventions.decimal_mark().settled() == Choice::kUntold;
     if (chunk_->events.size() != 0 && !std::exchange(has_events_, true)) warn_of_day_numbers();
+    if (!has_doubted_years_) warn_of_short_years();
     for (std::size_t input = 0; input < present_.size(); ++input)
       present_[input] = present_[input] || chunk_->present[input];
     if (!schema_.time_attribute) {
@@ -76,6 +77,17 @@ class TextArrivals final : public InputArrivals {
                          model::format_time(first) +
                          "\nhint: if that is meant, add FORMAT \"s\"; if it is a spreadsheet's day number, "
                          "save the column as dates");
+  }
+
+  void warn_of_short_years() {
+    for (std::size_t attribute = 0; attribute < schema_.attributes.size(); ++attribute) {
+      if (!chunk_->conventions.date_order(attribute).doubted() || !options_.notify) continue;
+      has_doubted_years_ = true;
+      options_.notify(
+          chunks_.name() + ": warning: a date such as 24/01/15 in '" + schema_.attributes[attribute].name +
+          "' is read as 24 January 2015\n" +
+          R"(hint: if that is meant, add FORMAT "%d/%m/%y"; if the year comes first, FORMAT "%y/%m/%d")");
+    }
   }
 
   // Those who write a decimal comma separate with semicolons or tabs, or quote, but so do others.
@@ -167,6 +179,7 @@ class TextArrivals final : public InputArrivals {
   Time last_heartbeat_ = model::kDawn;
   bool started_ = false;
   bool has_events_ = false;
+  bool has_doubted_years_ = false;
   bool guesses_decimal_mark_ = false;
   bool finished_ = false;
 };

@@ -100,6 +100,13 @@ TEST_CASE("times are read as people write them") {
   CHECK(times({cell, cell}) == "2014-05-27T21:30:00Z 2014-05-27T21:30:00Z");
 }
 
+TEST_CASE("a time of day that has lost its zeros is read as those before it") {
+  CHECK(times({"20140527 235900", "20140528 100", "20140528 1030", "20140528 93000"}) ==
+        "2014-05-27T23:59:00Z 2014-05-28T00:01:00Z 2014-05-28T00:10:30Z 2014-05-28T09:30:00Z");
+  CHECK(times({"20140528 100", "20140528 1030"}) == "2014-05-28T01:00:00Z 2014-05-28T10:30:00Z");
+  CHECK_THAT(times({"20140528 100", "20140528 93000"}), Contains("lost their leading zeros"));
+}
+
 TEST_CASE("times are read as spreadsheets and programs of other countries write them") {
   const std::string cell = GENERATE(
       "27. Okt 2014 21:00", "27-ott-14 21.00.00", "27 octobre 2014 21:00", "27 de outubro de 2014 21:00",

@@ -167,6 +167,15 @@ TEST_CASE("a spreadsheet's day numbers get a warning") {
              Contains("ticks.csv:2: warning") && Contains("day number"));
 }
 
+TEST_CASE("a short year that may come first gets a warning") {
+  const auto notes = [](const std::string& date) {
+    return read_file("time,symbol,price,volume\n" + date + ",A,1,1\n").notes;
+  };
+  CHECK_THAT(notes("24/01/15"), Contains("ticks.csv: warning") && Contains("%y/%m/%d"));
+  CHECK_THAT(notes("24.01.15"), Contains("ticks.csv: warning"));
+  for (const char* date : {"24/01/2015", "24/01/98", "1/24/15"}) CHECK(notes(date).empty());
+}
+
 TEST_CASE("a stray quote never swallows rows in silence") {
   const std::string head = "time,symbol,price,volume,note\n1,A,1,1,\"open\n2,A,1,1,x\n";
   CHECK(read_file("\"Title\ntime,symbol,price,volume\n").error ==
