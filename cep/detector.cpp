@@ -275,15 +275,6 @@ class Detector::Implementation {
   Table joined_;
 };
 
-std::uint64_t partition_hash(const Arrivals& arrivals, std::size_t row, const model::TermTable& terms) {
-  std::uint64_t hash = 0;
-  for (const std::size_t attribute : arrivals.key) {
-    const model::Value value = arrivals.batch->columns[attribute][row];
-    if (value.is_bound()) hash = model::mix(hash, hash_for_equality(value, terms));
-  }
-  return hash;
-}
-
 Detector::Detector(const patterns::ComplexEvent& event, const patterns::Conditions& conditions,
                    model::TermTable& terms, Budget& budget, Resolver resolver, Output output)
     : implementation_(std::make_unique<Implementation>(event, conditions, terms, budget, std::move(resolver),

@@ -36,6 +36,8 @@ struct Moment {
   // The match's last event or, at a deadline, its first.
   std::size_t stream = 0;
   std::int64_t number = 0;
+
+  friend bool operator==(const Moment&, const Moment&) = default;
 };
 
 // Takes the rows of a statement in their order. A row is valid for the call alone.
@@ -51,9 +53,6 @@ struct Pending {
   std::size_t matches = 0;
   model::Time last_deadline = model::kDawn;
 };
-
-// The same for the events of one partition.
-std::uint64_t partition_hash(const Arrivals& arrivals, std::size_t row, const model::TermTable& terms);
 
 // Finds the matches of one complex event. It is a pure machine for one thread: no I/O, and no clock but its
 // events'. Any call may throw OverBudget, after which it is fit only to be destroyed.

@@ -14,7 +14,6 @@ using sparql::Expression;
 using sparql::Function;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr double kRoundingSlack = 1e-14;
 
 // NaN for a value whose order a double cannot tell.
 double magnitude(Value value) {
@@ -24,16 +23,10 @@ double magnitude(Value value) {
   return std::numeric_limits<double>::quiet_NaN();
 }
 
-Function mirrored(Function function) {
-  if (function == Function::kLess || function == Function::kLessOrEqual) return Function::kGreater;
-  if (function == Function::kGreater || function == Function::kGreaterOrEqual) return Function::kLess;
-  return function;
-}
-
 // The event's side was found with the opposite sign.
 void turn_into_limit(double& bound) {
   bound = -bound;
-  if (std::isfinite(bound)) bound += std::abs(bound) * kRoundingSlack;
+  if (std::isfinite(bound)) bound += std::abs(bound) * sparql::kRoundingSlack;
 }
 
 // Which side alone settles the value of an expression.
@@ -79,7 +72,7 @@ JoinKey::JoinKey(Scope& scope, std::size_t step, const Columns& of_path, const C
     if (of_first.by_path && of_second.by_event) {
       add_comparison(filter->function, first, second);
     } else if (of_second.by_path && of_first.by_event) {
-      add_comparison(mirrored(filter->function), second, first);
+      add_comparison(sparql::mirrored(filter->function), second, first);
     }
   }
   note_repeats(path_);
@@ -90,10 +83,10 @@ void JoinKey::add_comparison(Function function, const Expression& of_path, const
   if (function == Function::kEqual || function == Function::kSameTerm) {
     path_.equal.push_back(make_part(path_, of_path));
     event_.equal.push_back(make_part(event_, of_event));
-  } else if (mirrored(function) != function && !is_ordered()) {
+  } else if (sparql::mirrored(function) != function && !is_ordered()) {
     path_.ordered = make_part(path_, of_path);
     event_.ordered = make_part(event_, of_event);
-    direction_ = mirrored(function) == Function::kGreater ? 1 : -1;
+    direction_ = function == Function::kLess || function == Function::kLessOrEqual ? 1 : -1;
   }
 }
 

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "cep/partition_hash.h"
 #include "cep/scope.h"
-#include "sparql/operators.h"
 
 namespace semcep::cep {
 
@@ -17,12 +17,6 @@ struct Keys {
   std::vector<std::uint64_t> hashes;
   double bound = 0;
 };
-
-// The same for values that are `=`.
-inline std::uint64_t hash_for_equality(model::Value value, const model::TermTable& terms) {
-  const bool equals_only_itself = value.kind() == model::Kind::kString || value.kind() == model::Kind::kIri;
-  return equals_only_itself ? value.hash() : sparql::hash_by_value(value, terms);
-}
 
 // An event that has no node yet. Most never get one, as no run waits for them.
 struct Sighting {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cep/buckets.h"
-#include "cep/join_key.h"
+#include "cep/partition_hash.h"
 #include "sparql/operators.h"
 
 namespace semcep::cep {
@@ -22,12 +22,11 @@ Partitions::Partitions(Pool<Partition>& pool, const model::TermTable& terms)
 
 Partition* Partitions::find_keyed(const Arrivals& arrivals, std::size_t row, bool adds) {
   key_.resize(arrivals.key.size());
-  Probe probe{key_};
   for (std::size_t part = 0; part < key_.size(); ++part) {
-    const Value value = key_[part] = arrivals.batch->columns[arrivals.key[part]][row];
-    if (!value.is_bound()) return nullptr;
-    probe.hash = model::mix(probe.hash, hash_for_equality(value, terms_));
+    key_[part] = arrivals.batch->columns[arrivals.key[part]][row];
+    if (!key_[part].is_bound()) return nullptr;
   }
+  const Probe probe{key_, partition_hash(key_, terms_)};
   if (const auto known = partitions_.find(probe); known != partitions_.end()) return known->get();
   if (!adds) return nullptr;
 

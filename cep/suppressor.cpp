@@ -2,18 +2,14 @@
 
 #include <algorithm>
 
-#include "cep/join_key.h"
+#include "cep/partition_hash.h"
 #include "cep/partitions.h"
 
 namespace semcep::cep {
 
 bool Suppressor::admits(std::span<const model::Value> key, model::Time time, std::uint64_t match) {
   if (reports_.size() >= sweep_at_) sweep(time);
-  std::uint64_t hash = 0;
-  for (const model::Value value : key)
-    hash = model::mix(hash, value.is_bound() ? hash_for_equality(value, terms_) : 0);
-
-  std::vector<Report>& bucket = reports_[hash];
+  std::vector<Report>& bucket = reports_[partition_hash(key, terms_)];
   auto report =
       std::ranges::find_if(bucket, [&](const Report& known) { return are_equal(known.key, key, terms_); });
   if (report == bucket.end()) {

@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "sparql/operators.h"
+
 namespace semcep::enrichment {
 namespace {
 
@@ -20,16 +22,6 @@ void keep_if(Selection& selection, const auto& passes) {
   selection.resize(kept);
 }
 
-Function mirrored(Function function) {
-  switch (function) {
-    case Function::kLess: return Function::kGreater;
-    case Function::kLessOrEqual: return Function::kGreaterOrEqual;
-    case Function::kGreater: return Function::kLess;
-    case Function::kGreaterOrEqual: return Function::kLessOrEqual;
-    default: return function;
-  }
-}
-
 }  // namespace
 
 std::optional<ColumnComparison> as_column_comparison(const Expression& filter) {
@@ -41,7 +33,7 @@ std::optional<ColumnComparison> as_column_comparison(const Expression& filter) {
   if (left.op == Expression::Op::kVariable && right.op == Expression::Op::kConstant)
     return ColumnComparison{left.slot, filter.function, right.constant};
   if (right.op == Expression::Op::kVariable && left.op == Expression::Op::kConstant)
-    return ColumnComparison{right.slot, mirrored(filter.function), left.constant};
+    return ColumnComparison{right.slot, sparql::mirrored(filter.function), left.constant};
   return std::nullopt;
 }
 

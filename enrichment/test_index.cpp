@@ -6,6 +6,7 @@
 #include <set>
 
 #include "enrichment/column_filter.h"
+#include "sparql/operators.h"
 
 namespace semcep::enrichment {
 namespace {
@@ -14,9 +15,6 @@ using model::Kind;
 using model::Value;
 using sparql::Expression;
 using sparql::Function;
-
-// A decimal and a double that compare equal may differ in their last bits here.
-constexpr double kRoundingSlack = 1e-14;
 
 // Other numbers have no one spelling as a double that all their equals share.
 bool can_be_hashed(Value constant) {
@@ -57,7 +55,7 @@ struct TestIndex::Comparison {
   // For a `<` or `>`.
   [[nodiscard]] double least() const {
     const double bound = place.sign * constants.front().to_double();
-    return bound - std::abs(bound) * kRoundingSlack;
+    return bound - std::abs(bound) * sparql::kRoundingSlack;
   }
 };
 

@@ -105,6 +105,16 @@ Value compare(Function op, Value left, Value right, const TermTable& terms) {
   return Value::boolean((left == right) == (op == Function::kEqual));
 }
 
+Function mirrored(Function op) {
+  switch (op) {
+    case Function::kLess: return Function::kGreater;
+    case Function::kLessOrEqual: return Function::kGreaterOrEqual;
+    case Function::kGreater: return Function::kLess;
+    case Function::kGreaterOrEqual: return Function::kLessOrEqual;
+    default: return op;
+  }
+}
+
 Value calculate(Function op, Value left, Value right, TermTable& terms) {
   if (const Value result = calculate_inline(op, left, right); result.is_bound()) return result;
   const auto first = as_number(left, terms);

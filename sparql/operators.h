@@ -12,6 +12,12 @@ namespace semcep::sparql {
 // `op` is one of kEqual to kGreaterOrEqual.
 model::Value compare(Function op, model::Value left, model::Value right, const model::TermTable& terms);
 
+// The comparison that says the same of swapped operands. Any other function stays as it is.
+Function mirrored(Function op);
+
+// A decimal and a double that compare equal may differ by this share once both are doubles.
+inline constexpr double kRoundingSlack = 1e-14;
+
 // `op` is one of kAdd to kDivide. Times subtract to durations, and durations add to times and scale.
 model::Value calculate(Function op, model::Value left, model::Value right, model::TermTable& terms);
 
