@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "connectors/output/sinks.h"
 #include "connectors/output/value_text.h"
 #include "model/lexical.h"
@@ -15,49 +17,82 @@ std::string json_string_between(std::string_view before, std::string_view name, 
   return text.append(after);
 }
 
+// Text that is the same in every row. It is copied in blocks, which may reach past its end.
+class Fixed {
+ public:
+  explicit Fixed(std::string text) : size_(text.size()), padded_(std::move(text)) {
+    padded_.resize(size_ + kBlock);
+  }
+
+  [[nodiscard]] std::size_t room() const { return padded_.size(); }
+  char* write(char* out) const {
+    const char* const text = padded_.data();
+    char* const end = out + size_;
+    std::size_t at = 0;
+    do {
+      std::memcpy(out + at, text + at, kBlock);
+    } while (out + (at += kBlock) < end);
+    return end;
+  }
+
+ private:
+  static constexpr std::size_t kBlock = 32;
+
+  std::size_t size_;
+  std::string padded_;
+};
+
 class JsonSink final : public FileSink {
  public:
   JsonSink(const Schemas& schemas, std::unique_ptr<OutputFile> file, const model::TermTable& terms)
       : FileSink(std::move(file), terms) {
     for (const model::ResultSchema& schema : schemas) {
-      Template& made = templates_.emplace_back();
-      made.opening = json_string_between(R"({"event":)", schema.event, R"(,"time":")");
+      templates_.push_back({Fixed(json_string_between(R"({"event":)", schema.event, R"(,"time":")"))});
       for (const model::ResultColumn& column : schema.columns) {
-        made.columns.push_back({column.shape, json_string_between(",", column.name, ":")});
-        auto& keys = made.columns.back().field_keys;
+        templates_.back().columns.push_back(
+            {column.shape, Fixed(json_string_between(",", column.name, ":"))});
+        auto& keys = templates_.back().columns.back().field_keys;
         for (const std::string& field : column.fields)
-          keys.push_back(json_string_between(keys.empty() ? "" : ",", field, ":"));
+          keys.emplace_back(json_string_between(keys.empty() ? "" : ",", field, ":"));
       }
     }
   }
 
   void write(std::size_t schema, const model::ResultRow& row) override {
-    file_->put(templates_[schema].opening);
-    file_->commit(times_.write(file_->room(model::kMaxTimeLength), row.time));
-    file_->put(R"(","start":")");
-    file_->commit(starts_.write(file_->room(model::kMaxTimeLength), row.start));
-    file_->put('"');
+    const Template& shape = templates_[schema];
+    char* out = file_->room(shape.opening.room() + before_start_.room() + 2 * TimeWriter::kRoom);
+    out = times_.write(shape.opening.write(out), row.time);
+    out = starts_.write(before_start_.write(out), row.start);
+    *out++ = '"';
+    file_->commit(out);
     const Value* cell = row.cells.data();
-    for (const Column& column : templates_[schema].columns) put_column(column, cell);
+    for (const Column& column : shape.columns) {
+      column.shape == Shape::kSingle ? put_member(column.key, *cell++) : put_structure(column, cell);
+    }
     file_->put('}');
     file_->end_line();
   }
 
  private:
-  // All that does not change from row to row is spelled out once.
   struct Column {
     Shape shape;
-    std::string key;
-    std::vector<std::string> field_keys;
+    Fixed key;
+    std::vector<Fixed> field_keys;
   };
   struct Template {
-    std::string opening;
+    Fixed opening;
     std::vector<Column> columns;
   };
 
-  void put_column(const Column& column, const Value*& cell) {
-    file_->put(column.key);
-    if (column.shape == Shape::kSingle) return put_value(*cell++);
+  void put_member(const Fixed& key, Value value) {
+    char* const out = key.write(file_->room(key.room() + kMaxNumberLength));
+    if (is_bare(value)) return file_->commit(write_bare(out, value));
+    file_->commit(out);
+    put_value(value);
+  }
+
+  void put_structure(const Column& column, const Value*& cell) {
+    file_->commit(column.key.write(file_->room(column.key.room())));
     const std::int64_t count = cell++->as_integer();
     if (column.shape == Shape::kObject) return count == 0 ? file_->put("null") : put_object(column, cell);
     file_->put('[');
@@ -70,22 +105,21 @@ class JsonSink final : public FileSink {
 
   void put_object(const Column& column, const Value*& cell) {
     file_->put('{');
-    for (const std::string& key : column.field_keys) {
-      file_->put(key);
-      put_value(*cell++);
-    }
+    for (const Fixed& key : column.field_keys) put_member(key, *cell++);
     file_->put('}');
   }
 
   void put_value(Value value) {
-    if (const Value meaning = terms_.denoted(value); is_bare(meaning)) {
+    if (value.kind() == model::Kind::kString || value.kind() == model::Kind::kIri) {
+      put_string(terms_.text(value));
+    } else if (const Value meaning = terms_.denoted(value); is_bare(meaning)) {
       file_->commit(write_bare(file_->room(kMaxNumberLength), meaning));
     } else if (value.is_interned()) {
       put_string(value.kind() == model::Kind::kBlank ? "_:" + terms_.lexical_form(value)
                                                      : terms_.text(value));
     } else if (value.kind() == model::Kind::kDateTime) {
       file_->put('"');
-      file_->commit(others_.write(file_->room(model::kMaxTimeLength), value.as_time()));
+      file_->commit(others_.write(file_->room(TimeWriter::kRoom), value.as_time()));
       file_->put('"');
     } else {
       value.is_bound() ? put_string(model::canonical_text(value)) : file_->put("null");
@@ -105,6 +139,7 @@ class JsonSink final : public FileSink {
   }
 
   std::vector<Template> templates_;
+  Fixed before_start_{R"(","start":")"};
   TimeWriter times_;
   TimeWriter starts_;
   TimeWriter others_;

@@ -1,7 +1,7 @@
 #include "connectors/output/value_text.h"
 
 #include <algorithm>
-#include <charconv>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <string_view>
@@ -10,6 +10,22 @@
 
 namespace semcep::connectors {
 namespace {
+
+// Up to eight digits are split in halves, side by side in one word, with no branch on their number.
+char* write_integer(char* out, std::int64_t number) {
+  if (number <= 0 || number >= 100'000'000 || std::endian::native != std::endian::little)
+    return fmt::format_to(out, FMT_COMPILE("{}"), number);
+  const auto whole = static_cast<std::uint64_t>(number);
+  const std::uint64_t fours = whole / 10'000 | whole % 10'000 << 32;
+  const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000007F'0000007F;
+  const std::uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+  const std::uint64_t tens = (pairs * 103 >> 10) & 0x000F'000F'000F'000F;
+  const std::uint64_t digits = tens | (pairs - 10 * tens) << 8;
+  const int zeros = std::countr_zero(digits) / 8;
+  const std::uint64_t text = (digits + 0x30303030'30303030) >> 8 * zeros;
+  std::memcpy(out, &text, sizeof text);
+  return out + sizeof text - zeros;
+}
 
 char* write_decimal(char* out, model::Decimal number) {
   if (number.units < 0) *out++ = '-';
@@ -42,29 +58,29 @@ char* write_bare(char* out, model::Value value) {
   switch (value.kind()) {
     case model::Kind::kBoolean:
       return std::ranges::copy(std::string_view(value.as_boolean() ? "true" : "false"), out).out;
-    case model::Kind::kInteger: return fmt::format_to(out, FMT_COMPILE("{}"), value.as_integer());
+    case model::Kind::kInteger: return write_integer(out, value.as_integer());
     case model::Kind::kDecimal: return write_decimal(out, value.as_decimal());
     default: return write_double(out, value.as_double());
   }
 }
 
-char* TimeWriter::write(char* out, model::Time time) {
+void TimeWriter::spell(model::Time time) {
   constexpr std::size_t kWholeSeconds = std::string_view("2014-05-27T09:30:12").size();
-  if (time < 0) return model::write_time(out, time);
+  time_ = time;
   auto fraction = static_cast<std::uint32_t>(time % model::kSecond);
-  if (time - fraction != second_) {
-    second_ = time - fraction;
-    model::write_time(text_.data(), second_);
+  if (time < 0 || time - fraction != second_) {
+    second_ = time < 0 ? model::kForever : time - fraction;
+    size_ = model::write_time(text_.data(), time) - text_.data();
+    return;
   }
-  std::memcpy(out, text_.data(), kWholeSeconds);
-  out += kWholeSeconds;
+  char* out = text_.data() + kWholeSeconds;
   if (fraction != 0) *out++ = '.';
   for (constexpr std::uint32_t kTenth = model::kSecond / 10; fraction != 0;
        fraction = fraction % kTenth * 10) {
     *out++ = static_cast<char>('0' + fraction / kTenth);
   }
   *out++ = 'Z';
-  return out;
+  size_ = out - text_.data();
 }
 
 }  // namespace semcep::connectors

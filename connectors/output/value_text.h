@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 
 #include "model/value.h"
 
@@ -18,14 +19,25 @@ inline bool is_bare(model::Value value) {
 // Writes such a value, a double with the fewest digits that give it back, and returns the end.
 char* write_bare(char* out, model::Value value);
 
-// model::write_time, quicker for a time in the same second as the one before.
+// model::write_time, quicker for a time that is the one before, or in its second.
 class TimeWriter {
  public:
-  char* write(char* out, model::Time time);
+  static constexpr std::size_t kRoom = model::kMaxTimeLength;
+
+  // It may fill all the room.
+  char* write(char* out, model::Time time) {
+    if (time != time_ || size_ == 0) spell(time);
+    std::memcpy(out, text_.data(), kRoom);
+    return out + size_;
+  }
 
  private:
+  void spell(model::Time time);
+
+  model::Time time_ = 0;
   model::Time second_ = model::kForever;
-  std::array<char, model::kMaxTimeLength> text_{};
+  std::array<char, kRoom> text_{};
+  std::size_t size_ = 0;
 };
 
 }  // namespace semcep::connectors

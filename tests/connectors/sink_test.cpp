@@ -92,6 +92,7 @@ TEST_CASE("numbers and times that are written read back the same") {
   model::Time time = -5 * kSecond;
   for (int round = 0; round < 3000; ++round) {
     const auto units = static_cast<std::int64_t>(random()) >> (1 + random() % 63);
+    REQUIRE(text(Value::integer(units)) == std::to_string(units));
     const Value decimal = Value::decimal({units, static_cast<int>(random() % 19)});
     REQUIRE(Value::decimal(*model::parse_decimal(text(decimal))) == decimal);
     const Value real = Value::real(round % 2 == 0 ? decimal.to_double() : std::bit_cast<double>(random()));
