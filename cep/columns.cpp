@@ -18,6 +18,11 @@ Columns::Columns(const patterns::ComplexEvent& event, Scope& scope, sparql::Slot
   }
   if (event.having) having_ = scope.compile(*event.having);
   for (const patterns::Column& column : event.columns) formulas_.push_back(scope.compile(column.expression));
+  for (const Formula& formula : formulas_) {
+    if (const PlainReference* sole = formula.sole_reference()) copied_.push_back(*sole);
+  }
+  if (copied_.size() < formulas_.size()) copied_.clear();
+  copies_.resize(copied_.size());
   if (!event.suppress) return;
   for (const sparql::Expression& key : event.suppress->by) suppress_by_.push_back(scope.compile(key));
 }
@@ -152,6 +157,14 @@ bool Columns::read_only_attributes() const {
 
 std::span<const Value> Columns::cells(Trail trail) {
   for (const Node* node : trail) by_step_[node->step] = node;
+  Value* copy = copies_.data();
+  for (const PlainReference& reference : copied_) *copy++ = reference.of(by_step_[reference.step]);
+  if (copied_.empty()) compute_cells();
+  for (const Node* node : trail) by_step_[node->step] = nullptr;
+  return copied_.empty() ? cells_ : copies_;
+}
+
+void Columns::compute_cells() {
   cells_.clear();
   for (std::size_t number = 0; const Formula& formula : formulas_) {
     if (const PlainReference* sole = formula.sole_reference()) {
@@ -167,8 +180,6 @@ std::span<const Value> Columns::cells(Trail trail) {
     }
     ++number;
   }
-  for (const Node* node : trail) by_step_[node->step] = nullptr;
-  return cells_;
 }
 
 std::span<const Value> Columns::suppression_key(std::size_t row) {

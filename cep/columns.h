@@ -35,6 +35,7 @@ class Columns {
   const std::vector<model::Value>& distinct_values(sparql::Slot variable, Solutions solutions);
   void load_summaries(Solutions solutions);
   model::Value evaluate(const Formula& formula, std::size_t solution);
+  void compute_cells();  // from `by_step_`
   void append_objects(const patterns::Column& column, const auto& nodes_of_step);
 
   const patterns::ComplexEvent& event_;
@@ -44,6 +45,8 @@ class Columns {
   std::optional<Formula> having_;
   std::vector<Formula> formulas_;  // by column
   std::vector<Formula> suppress_by_;
+  std::vector<PlainReference> copied_;  // by column, if each is no more than an attribute
+  std::vector<model::Value> copies_;
 
   const Match* match_ = nullptr;
   std::vector<std::size_t> order_;

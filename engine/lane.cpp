@@ -2,8 +2,13 @@
 
 #include <algorithm>
 
+#include "cep/partition_hash.h"
+
 namespace semcep::engine {
 namespace {
+
+constexpr std::size_t kCacheLine = 64;
+constexpr std::size_t kRowsOfSparseEvent = 8;
 
 bool reads(const patterns::ComplexEvent& event, std::size_t step, std::size_t attribute) {
   const auto is_origin = [&](const patterns::Reference::Origin& origin) {
@@ -92,11 +97,35 @@ void Lane::begin(const Round& round, const Positions& positions) {
   if (share_.of > 1) keep_share();
   sieve_.narrow(round, cursors_);
   for (Input& input : inputs_) {
+    fetch(input);
     for (Cursor& cursor : input.cursors) {
       cursor.move_to(cursor.next);
       input.row = std::min(input.row, cursor.row);
     }
   }
+}
+
+// The batch may have been filled by another core. Met one by one, each event would stall detection; read in
+// one go, they come side by side. These are real reads, as a busy processor drops the hints to prefetch.
+void Lane::fetch(const Input& input) const {
+  const model::EventBatch& batch = *input.arrivals.batch;
+  std::size_t events = 0;
+  for (const Cursor& cursor : input.cursors) events += cursor.events().size();
+  const bool are_sparse = events * kRowsOfSparseEvent < batch.size();
+  if (!are_sparse && share_.of == 1) return;
+
+  const auto fetch_column = [&](const auto& column) {
+    const auto touch = [&](std::size_t row) { *reinterpret_cast<const volatile char*>(&column[row]); };
+    if (are_sparse) {
+      for (const Cursor& cursor : input.cursors) {
+        for (const enrichment::Selected& event : cursor.events()) touch(event.row);
+      }
+    } else {
+      for (std::size_t row = 0; row < column.size(); row += kCacheLine / sizeof(column[row])) touch(row);
+    }
+  };
+  fetch_column(batch.times);
+  for (const std::size_t column : input.arrivals.read) fetch_column(batch.columns[column]);
 }
 
 bool Lane::go_on() {

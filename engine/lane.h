@@ -56,6 +56,7 @@ class alignas(64) Lane {
                    bool are_offered);
   void add_input(const Context& context, std::span<Cursor> cursors);
   void keep_share();
+  void fetch(const Input& input) const;
   [[nodiscard]] Input* earliest_input();
   [[nodiscard]] Position position_of(const Input& input, std::uint32_t row) const;
   void push_next(Input& input);

@@ -85,11 +85,12 @@ void Pipeline::close_windows() {
   run_round();
 }
 
-void Pipeline::take(const Statement& statement, const model::ResultRow& row, Position position) {
+void Pipeline::take(const Statement& statement, const model::ResultRow& row, const Position& position) {
   if (statement.event->stream) derive(*statement.event, row, position);
   if (statement.schema && matches_.size() == 1) {
     sink_.write(0, row);
     ++matches_.front();
+    if (!statement.event->stream) return;
   } else if (statement.schema) {
     held_.push_back({position, *statement.schema, row.start, held_cells_.size(), row.cells.size()});
     held_cells_.insert(held_cells_.end(), row.cells.begin(), row.cells.end());
@@ -100,7 +101,8 @@ void Pipeline::take(const Statement& statement, const model::ResultRow& row, Pos
   if (budget_.used + bytes > budget_.limit) throw cep::OverBudget();
 }
 
-void Pipeline::derive(const patterns::ComplexEvent& event, const model::ResultRow& row, Position position) {
+void Pipeline::derive(const patterns::ComplexEvent& event, const model::ResultRow& row,
+                      const Position& position) {
   model::EventBatch& batch = round_.batches[*event.stream];
   positions_[*event.stream].push_back(position);
   batch.times.push_back(row.time);

@@ -41,8 +41,8 @@ class Pipeline {
     std::size_t cells = 0;
   };
 
-  void take(const Statement& statement, const model::ResultRow& row, Position position);
-  void derive(const patterns::ComplexEvent& event, const model::ResultRow& row, Position position);
+  void take(const Statement& statement, const model::ResultRow& row, const Position& position);
+  void derive(const patterns::ComplexEvent& event, const model::ResultRow& row, const Position& position);
   void run_stages();
   void write_held();
   [[noreturn]] void fail_for_memory();

@@ -10,11 +10,14 @@
 namespace semcep::engine {
 namespace {
 
-// The state of many statements does not fit the processor's cache, so each gets more events at a visit.
-// The matches of a round are held to its end, so that needs memory to spare.
+// The state of many statements does not fit the processor's cache, so each gets more events at a visit; and
+// threads wait for each other after every round. The matches of a round are held to its end, so that needs
+// memory to spare.
 std::size_t round_scale(const Job& job, const RunOptions& options) {
   const std::size_t by_memory = options.max_memory.value_or(default_max_memory()) >> 27;
-  return std::clamp<std::size_t>(std::min(job.demand.statements.size() / 64, by_memory), 1, 16);
+  const std::size_t wanted =
+      std::max<std::size_t>(job.demand.statements.size() / 64, options.threads > 1 ? 2 : 1);
+  return std::clamp<std::size_t>(std::min(wanted, by_memory), 1, 16);
 }
 
 // In a larger batch, events with equal keys would share their answers.

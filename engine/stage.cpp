@@ -15,7 +15,9 @@ constexpr std::size_t kLeastEventsForThreads = 128;
 }  // namespace
 
 Stage::Stage(const Lane::Context& context, const Parallelism& parallelism, Output output)
-    : statement_(context.statement.event + 1), parallelism_(parallelism), output_(std::move(output)) {
+    : position_{.statement = context.statement.event + 1},
+      parallelism_(parallelism),
+      output_(std::move(output)) {
   lanes_.push_back(std::make_unique<Lane>(context, Lane::Share(), std::bind_front(&Stage::write, this)));
   const bool can_be_shared =
       !context.program.complex_events[context.statement.event].steps.front().partition.empty() &&
@@ -60,7 +62,9 @@ void Stage::take(std::size_t lane, const model::ResultRow& row, const cep::Momen
 }
 
 void Stage::write(const model::ResultRow& row, const cep::Moment& moment) {
-  output_(row, {row.time, lanes_.front()->cause_of(moment), statement_});
+  if (moment != moment_) position_.cause = lanes_.front()->cause_of(moment_ = moment);
+  position_.time = row.time;
+  output_(row, position_);
 }
 
 // Null unless the next row is sure. Rows of different partitions have different events, so the order is told

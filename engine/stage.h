@@ -18,7 +18,7 @@ struct Parallelism {
 // side, and their matches are merged into the order that one lane would give.
 class Stage {
  public:
-  using Output = std::function<void(const model::ResultRow&, Position)>;
+  using Output = std::function<void(const model::ResultRow&, const Position&)>;
 
   Stage(const Lane::Context& context, const Parallelism& parallelism, Output output);
 
@@ -52,7 +52,8 @@ class Stage {
   [[nodiscard]] Findings* earliest_findings();
   void write_findings();
 
-  std::size_t statement_;
+  cep::Moment moment_{.number = -1};  // of the last row
+  Position position_;
   Parallelism parallelism_;
   Output output_;
   std::vector<std::unique_ptr<Lane>> lanes_;

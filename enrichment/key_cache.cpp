@@ -7,6 +7,8 @@ using model::Value;
 
 // A cached value also keeps its term from being reclaimed.
 constexpr std::size_t kBytesOfTerm = 112;
+// A column that another core has filled is not in this one's cache.
+constexpr std::size_t kKeysAhead = 128;
 
 std::size_t memory_of(const Verdict& verdict) {
   std::size_t bytes = verdict.empty() ? 0 : sizeof(Verdict) + verdict.capacity() * sizeof(HeldBlock);
@@ -41,6 +43,7 @@ std::span<const KeyCache::Hit> KeyCache::find_each(std::span<const Value> keys, 
   Hit* end = room.data();
   for (std::uint32_t row = 0; row < keys.size(); ++row) {
     const Value& key = keys[row];
+    __builtin_prefetch(keys.data() + std::min<std::size_t>(row + kKeysAhead, keys.size()));
     const Entry entry = key.is_interned() && key.id() < by_id.size() ? use(by_id[key.id()]) : use({&key, 1});
     if (entry == kUnknown) [[unlikely]]
       missing.push_back({row});
