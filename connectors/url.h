@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace semcep::connectors {
+
+// Whether a source or a destination is a connector's, rather than a file: it starts with `scheme://`, or with
+// `follow:`.
+bool is_url(std::string_view location);
+
+// `scheme://user:password@hosts/path?name=value`. The parts are percent-decoded.
+struct Url {
+  // Throws model::UsageError.
+  explicit Url(std::string_view text);
+
+  std::string written;
+  std::string shown;   // for messages: without the password and the query, which may hold secrets
+  std::string scheme;  // in lower case
+  std::string user;
+  std::string password;
+  std::string hosts;  // `host:port`, or several with commas
+  std::string path;   // without its first `/`; after `follow:`, all the rest as it is
+  std::map<std::string, std::string> query;
+};
+
+}  // namespace semcep::connectors
