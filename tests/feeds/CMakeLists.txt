@@ -1,0 +1,1 @@
+semcep_tests(feeds semcep_connectors)
