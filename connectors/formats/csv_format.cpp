@@ -184,7 +184,7 @@ class CsvSplitter final : public RecordSplitter {
         fields > table_.width && !is_blank(Extent{starts[table_.width], starts.back() - 1}.in(text_));
     if (fields >= table_.least_width && fields <= table_.most_width && !surplus) return {};
     return fmt::format("the row has {}, but the {} has {}", model::counted(fields, "field"),
-                       table_.header.empty() ? "first" : "header", table_.width);
+                       table_.header.empty() ? table_.width_from : "header", table_.width);
   }
 
   void add_reject(Extent extent, std::string reason, Records& records) {

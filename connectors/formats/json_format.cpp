@@ -35,14 +35,6 @@ std::size_t end_of_object(std::string_view text, std::size_t at) {
   return kNone;
 }
 
-// The next object, or whatever else stands between objects. Its end is kNone if the text stops within it.
-std::pair<std::size_t, std::size_t> next_element(std::string_view text, std::size_t at) {
-  const std::size_t begin = text.find_first_not_of(" \t\r\n,[]", at);
-  if (begin == kNone) return {kNone, kNone};
-  if (text[begin] == '{') return {begin, end_of_object(text, begin)};
-  return {begin, text.find_first_of(is_json_comment(text.substr(begin, 3)) ? "\r\n" : "{]\n", begin)};
-}
-
 // True if more than kDeepestJson brackets are open at once.
 bool is_too_deep(std::string_view text) {
   if (text.size() <= kDeepestJson) [[likely]]
@@ -134,8 +126,8 @@ class JsonSplitter final : public RecordSplitter {
     };
     bool cut_in_object = false;
     std::size_t gap = 0;
-    for (auto [begin, end] = next_element(text, 0); begin != kNone;
-         std::tie(begin, end) = next_element(text, end)) {
+    for (auto [begin, end] = next_json_element(text, 0); begin != kNone;
+         std::tie(begin, end) = next_json_element(text, end)) {
       cut_in_object = end == kNone;
       check_gap(std::exchange(gap, std::min(end, text.size())), begin);
       count_lines_to(begin);
@@ -177,8 +169,8 @@ class JsonFormat final : public Format {
     if (shape_.family == Family::kJsonLines) return text.rfind(shape_.line_end) + 1;
     std::size_t length = 0;
     // A comment stays with what follows it, so that the last chunk has the end of the array.
-    for (auto [begin, end] = next_element(text, 0); end != kNone;
-         std::tie(begin, end) = next_element(text, end)) {
+    for (auto [begin, end] = next_json_element(text, 0); end != kNone;
+         std::tie(begin, end) = next_json_element(text, end)) {
       if (!is_json_comment(text.substr(begin, 3))) length = end;
     }
     return length;
@@ -196,6 +188,13 @@ class JsonFormat final : public Format {
 
 bool is_json_comment(std::string_view text) {
   return text.starts_with('#') || text.starts_with("//") || text.starts_with("```");
+}
+
+std::pair<std::size_t, std::size_t> next_json_element(std::string_view text, std::size_t at) {
+  const std::size_t begin = text.find_first_not_of(" \t\r\n,[]", at);
+  if (begin == kNone) return {kNone, kNone};
+  if (text[begin] == '{') return {begin, end_of_object(text, begin)};
+  return {begin, text.find_first_of(is_json_comment(text.substr(begin, 3)) ? "\r\n" : "{]\n", begin)};
 }
 
 Layout json_layout(Family family, const Sample& sample, const model::Schema& schema) {

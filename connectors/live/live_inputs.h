@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,6 +19,9 @@ struct LiveOptions {
   TransportFactory open_transport = connectors::open_transport;
   // For `skip_rejects`, `threads`, `batch_size`, `on_reject`, `notify`, `before_waiting` and `stop`.
   SourceOptions reading;
+  // For tests. Without `wall_clock`, it is the system's.
+  std::function<model::Time()> wall_clock;
+  model::Duration longest_wait = 50 * model::kMillisecond;
 };
 
 struct LiveStream {
@@ -36,7 +40,7 @@ class LiveInputs {
   // `streams` are in their declared order. `saved` is what `save` gave, or empty. What it has of a stream is
   // found by the stream's name, and of a source by its URL as it is shown, so the program may have been
   // edited. Throws model::UsageError for a wrong URL. The schemas and `terms` must outlive it.
-  LiveInputs(std::vector<LiveStream> streams, LiveOptions options, std::string_view saved,
+  LiveInputs(const std::vector<LiveStream>& streams, LiveOptions options, std::string_view saved,
              model::TermTable& terms);
   ~LiveInputs();
 
@@ -47,7 +51,8 @@ class LiveInputs {
   // Takes no more messages. The sources give all events that are still held, and then end.
   void drain();
 
-  // All that has been taken and that no source has given yet, and where the transports stand.
+  // All that has been taken and that no source has given yet, and where the transports stand. Once a failure
+  // is on its way to `read`, this throws it too, so that no checkpoint lies past it.
   [[nodiscard]] std::string save();
   // What `save` last gave is on disk.
   void commit();

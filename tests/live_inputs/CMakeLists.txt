@@ -1,0 +1,1 @@
+semcep_tests(live_inputs semcep_connectors)
