@@ -1,8 +1,14 @@
+find_package(CURL 7.85 REQUIRED)
 find_package(date REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(TBB REQUIRED)
+find_package(wslay REQUIRED)
+pkg_check_modules(mosquitto REQUIRED IMPORTED_TARGET libmosquitto>=2.0)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
-semcep_folder(connectors USES rdf LIBRARIES date::date-tz simdjson::simdjson TBB::tbb PkgConfig::xxhash)
+semcep_folder(connectors USES rdf LIBRARIES date::date-tz simdjson::simdjson TBB::tbb PkgConfig::xxhash
+              CURL::libcurl OpenSSL::Crypto PkgConfig::mosquitto wslay)
+set_source_files_properties(network/transfer.cpp PROPERTIES COMPILE_DEFINITIONS SEMCEP_VERSION="${PROJECT_VERSION}")
 if(SEMCEP_SANITIZER STREQUAL "thread")
   # The inline half of TBB would be seen without the half that orders it.
   set_source_files_properties(threads.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread

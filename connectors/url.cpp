@@ -32,6 +32,13 @@ std::string decoded(std::string_view text) {
   return plain;
 }
 
+// Of the last host, if it has a port.
+bool has_numeric_port(std::string_view hosts) {
+  const std::size_t colon = hosts.find_last_of(":],");
+  return colon == kNone || hosts[colon] != ':' ||
+         (colon + 1 < hosts.size() && std::ranges::all_of(hosts.substr(colon + 1), model::is_digit));
+}
+
 }  // namespace
 
 bool is_url(std::string_view location) {
@@ -46,27 +53,36 @@ bool is_url(std::string_view location) {
 Url::Url(std::string_view text) : written(text) {
   if (!is_url(text)) throw model::UsageError("'" + model::printable(text) + "' is no URL");
   scheme = model::lowered(take_until(text, ':'));
-  if (written.starts_with(kFollow)) {
+  if (scheme == "follow") {
     shown = written;
     path = text.substr(text.starts_with("//") ? 2 : 0);
     return;
   }
   text.remove_prefix(2);
-  std::string_view place = take_until(text, '?');
-  const std::size_t slash = std::min(place.find('/'), place.size());
-  if (const std::size_t at = place.substr(0, slash).rfind('@'); at != kNone) {
-    std::string_view login = place.substr(0, at);
+  const bool has_at = text.find('@') != kNone;
+  std::string_view place = take_until(text, is_web() ? '#' : '?');
+  std::string_view authority = place.substr(0, place.find_first_of("/?"));
+  place.remove_prefix(authority.size());
+  if (const std::size_t at = authority.rfind('@'); at != kNone) {
+    std::string_view login = authority.substr(0, at);
     user = decoded(take_until(login, ':'));
     password = decoded(login);
-    place.remove_prefix(at + 1);
+    authority.remove_prefix(at + 1);
   }
-  shown = scheme + "://" + std::string(place);
-  hosts = take_until(place, '/');
-  path = decoded(place);
+  hosts = authority;
+  if (!has_numeric_port(authority)) {
+    // What stands for the port may be the start of a password.
+    throw model::UsageError("the port of a URL with the scheme '" + scheme + "' is no number",
+                            has_at ? "in a password, write / as %2F, ? as %3F and # as %23" : "");
+  }
+  if (is_web()) resource = (place.starts_with('/') ? "" : "/") + std::string(place);
+  place = place.substr(0, place.find('?'));
+  shown = scheme + "://" + hosts + std::string(place);
+  path = decoded(place.substr(place.empty() ? 0 : 1));
   while (!text.empty()) {
     std::string_view pair = take_until(text, '&');
     const std::string name = decoded(take_until(pair, '='));
-    if (!name.empty()) query[name] = decoded(pair);
+    if (!name.empty()) query[name] = options.emplace_back(name, decoded(pair)).second;
   }
 }
 

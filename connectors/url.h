@@ -3,6 +3,8 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace semcep::connectors {
 
@@ -10,7 +12,8 @@ namespace semcep::connectors {
 // `follow:`.
 bool is_url(std::string_view location);
 
-// `scheme://user:password@hosts/path?name=value`. The parts are percent-decoded.
+// `scheme://user:password@hosts/path?name=value`. The parts are percent-decoded. The query of an HTTP or a
+// WebSocket URL is its server's, so there the options stand after `#`.
 struct Url {
   // Throws model::UsageError.
   explicit Url(std::string_view text);
@@ -23,6 +26,12 @@ struct Url {
   std::string hosts;  // `host:port`, or several with commas
   std::string path;   // without its first `/`; after `follow:`, all the rest as it is
   std::map<std::string, std::string> query;
+  std::vector<std::pair<std::string, std::string>> options;  // in their order
+  std::string resource;  // for HTTP and WebSocket: the path and the query as they are written, from `/` on
+
+  [[nodiscard]] bool is_web() const {
+    return scheme == "http" || scheme == "https" || scheme == "ws" || scheme == "wss";
+  }
 };
 
 }  // namespace semcep::connectors

@@ -1,11 +1,22 @@
 #include "connectors/live/transport.h"
 
+#include "connectors/transports/followed_file.h"
+#include "connectors/transports/inbox.h"
 #include "model/diagnostic.h"
+#include "model/text.h"
 
 namespace semcep::connectors {
 
-std::unique_ptr<Transport> open_transport(const Url& url, TransportOptions /*options*/) {
-  throw model::UsageError("cannot read " + url.shown + ": no connector has the scheme '" + url.scheme + "'");
+std::unique_ptr<Transport> open_transport(const Url& url, TransportOptions options) {
+  const std::string& scheme = url.scheme;
+  if (scheme == "mqtt" || scheme == "mqtts") return open_mqtt_source(url, options);
+  if (scheme == "http" || scheme == "https") return open_event_stream_source(url, options);
+  if (scheme == "ws" || scheme == "wss") return open_web_socket_source(url, options);
+  if (scheme == "tcp") return open_tcp_source(url, options);
+  if (scheme == "follow") return follow_file(url, std::move(options));
+  throw model::UsageError(
+      "cannot read " + model::printable(url.shown) + ": no connector has the scheme '" + scheme + "'",
+      "a source's scheme is mqtt, mqtts, http, https, ws, wss, tcp or follow");
 }
 
 }  // namespace semcep::connectors
