@@ -1,13 +1,14 @@
 #include "connectors/sink.h"
 
-#include "connectors/cells/encoding.h"
 #include "connectors/output/sinks.h"
+#include "model/diagnostic.h"
 #include "model/text.h"
 
 namespace semcep::connectors {
+namespace {
 
-std::unique_ptr<model::ResultSink> open_sink(std::vector<model::ResultSchema> schemas,
-                                             const SinkOptions& options, const model::TermTable& terms) {
+std::unique_ptr<FileSink> open_file_sink(Schemas schemas, const SinkOptions& options,
+                                         const model::TermTable& terms) {
   auto file = std::make_unique<OutputFile>(options.destination);
   OutputFormat fitting = file->is_terminal() ? OutputFormat::kTable : OutputFormat::kJsonLines;
   if (model::lowered(options.destination).ends_with(".csv")) fitting = OutputFormat::kCsv;
@@ -21,25 +22,18 @@ std::unique_ptr<model::ResultSink> open_sink(std::vector<model::ResultSchema> sc
   }
 }
 
-struct RejectLog::State : OutputFile {
-  using OutputFile::OutputFile;
-};
+}  // namespace
 
-RejectLog::RejectLog(const std::string& path) : state_(std::make_unique<State>(path)) {}
-
-RejectLog::~RejectLog() = default;
-
-void RejectLog::write(const model::Reject& reject) {
-  std::string line = R"({"source":)";
-  model::append_json_string(line, as_utf8(reject.source));
-  line.append(R"(,"line":)").append(std::to_string(reject.line)).append(R"(,"reason":)");
-  model::append_json_string(line, reject.reason);
-  line.append(R"(,"record":)");
-  model::append_json_string(line, as_utf8(reject.record));
-  state_->put(line += '}');
-  state_->end_line();
+std::unique_ptr<Sink> open_sink(Schemas schemas, const SinkOptions& options, const model::TermTable& terms) {
+  if (!is_url(options.destination)) {
+    std::unique_ptr<FileSink> sink = open_file_sink(std::move(schemas), options, terms);
+    sink->set_options(options);
+    return sink;
+  }
+  const Url url(options.destination);
+  if (options.format.value_or(OutputFormat::kJsonLines) != OutputFormat::kJsonLines)
+    throw model::UsageError(url.shown + " takes matches as JSON", "leave out --format");
+  return sink_into(open_outlet(url, options.delivery), url.shown, std::move(schemas), terms);
 }
-
-void RejectLog::flush() { state_->flush(); }
 
 }  // namespace semcep::connectors

@@ -11,6 +11,7 @@
 #include "connectors/graphs/graph_source.h"
 #include "connectors/input/text_source.h"
 #include "connectors/order/order.h"
+#include "connectors/url.h"
 #include "model/diagnostic.h"
 
 namespace semcep::connectors {
@@ -58,6 +59,7 @@ std::unique_ptr<EventSource> open_each(SourceOptions options, model::TermTable& 
 }  // namespace
 
 std::vector<std::string> files_of(const std::string& location) {
+  if (is_url(location)) return {location};
   std::error_code ignored;
   if (location != "-" && std::filesystem::is_directory(location, ignored)) {
     throw model::DataError(

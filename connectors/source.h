@@ -56,7 +56,7 @@ class EventSource {
 };
 
 // A pattern such as `ticks/*.csv` stands for its files in the order of their names, unless a file is named
-// so.
+// so. A URL stands for itself.
 std::vector<std::string> files_of(const std::string& location);
 
 // `schema` and `terms` must outlive the source.

@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "model/diagnostic.h"
@@ -55,11 +56,13 @@ DataError write_error(const std::string& name, int error) {
 OutputFile::OutputFile(const std::string& path)
     : is_standard_(path.empty() || path == "-" || path == "/dev/stdout"),
       name_(is_standard_ ? "standard output" : shown_name(path)),
-      file_(is_standard_
-                ? STDOUT_FILENO
-                : open(path.c_str(),
-                       O_WRONLY | O_CREAT | O_CLOEXEC | (is_inherited(path) ? O_APPEND : O_TRUNC), 0666)) {
+      file_(is_standard_ ? STDOUT_FILENO
+                         : open(path.c_str(),
+                                O_WRONLY | O_CREAT | O_CLOEXEC | (is_inherited(path) ? O_APPEND : 0), 0666)) {
   if (file_ < 0) throw write_error(name_, errno);
+  struct stat status {};
+  is_uncut_ = is_own_file_ =
+      !is_standard_ && !is_inherited(path) && fstat(file_, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 OutputFile::~OutputFile() {
@@ -70,6 +73,7 @@ OutputFile::~OutputFile() {
 bool OutputFile::is_terminal() const { return isatty(file_) != 0; }
 
 void OutputFile::send(std::string_view bytes) {
+  if (std::exchange(is_uncut_, false) && ftruncate(file_, static_cast<off_t>(sent_)) != 0) error_ = errno;
   while (!bytes.empty() && error_ == 0) {
     if (const ssize_t count = write_without_sigpipe(file_, bytes.data(), bytes.size()); count >= 0) {
       if (const std::size_t end = bytes.substr(0, count).rfind('\n'); end != std::string_view::npos)
@@ -82,13 +86,10 @@ void OutputFile::send(std::string_view bytes) {
     } else if (errno != EINTR) {
       error_ = errno;
       // Half a row of CSV would read as other numbers. Standard output may hold what others wrote.
-      if (!is_standard_ && !is_inherited(name_))
-        std::ignore = ftruncate(file_, static_cast<off_t>(whole_lines_));
+      if (is_own_file_) std::ignore = ftruncate(file_, static_cast<off_t>(whole_lines_));
     }
   }
 }
-
-void OutputFile::send_buffer() { send({buffer_.data(), std::exchange(used_, 0)}); }
 
 bool OutputFile::check() const {
   if (error_ == EPIPE && is_standard_) return false;
@@ -99,6 +100,22 @@ bool OutputFile::check() const {
 void OutputFile::flush() {
   send_buffer();
   if (!check()) throw OutputClosed();
+}
+
+std::uint64_t OutputFile::sync() {
+  flush();
+  if (is_own_file_ && fdatasync(file_) != 0) throw write_error(name_, errno);
+  return sent_;
+}
+
+std::uint64_t OutputFile::resume_at(std::uint64_t length) {
+  const off_t place = lseek(file_, std::min(lseek(file_, 0, SEEK_END), static_cast<off_t>(length)), SEEK_SET);
+  if (place < 0) throw write_error(name_, errno);
+  return whole_lines_ = sent_ = place;
+}
+
+void OutputFile::withdraw() {
+  if (std::exchange(is_uncut_, false)) take();
 }
 
 bool OutputFile::write(std::string_view text) {

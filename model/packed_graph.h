@@ -1,5 +1,5 @@
 // An event's graph as two strings, which can be sorted, spilled and reclaimed like any attribute: its shape,
-// which repeats from event to event, and the terms that vary. The form lasts for one run.
+// which repeats from event to event, and the terms that vary. Checkpoints hold this form.
 #pragma once
 
 #include <array>

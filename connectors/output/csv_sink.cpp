@@ -37,6 +37,7 @@ class CsvSink final : public FileSink {
     for (const std::string& name : header) {
       if (&name != header.data()) file_->put(',');
       put_cell({name});
+      layout_ += "," + name;
     }
     file_->end_line();
     line_.resize(header.size());
@@ -54,6 +55,8 @@ class CsvSink final : public FileSink {
   }
 
  private:
+  [[nodiscard]] std::string layout() const override { return layout_; }
+
   void put_cell(const FlatCell& cell) {
     if (cell.is_number) return file_->put(cell.text);
     if (!needs_quotes(cell.text) && !is_terminal_) {
@@ -72,6 +75,7 @@ class CsvSink final : public FileSink {
   }
 
   Schemas schemas_;
+  std::string layout_ = "csv";
   Flattener flattener_;
   bool is_terminal_ = file_->is_terminal();
   std::vector<std::vector<std::size_t>> places_;  // for each schema, where its flat cells go

@@ -62,6 +62,8 @@ class TableSink final : public FileSink {
     std::vector<std::string> cells;
   };
 
+  [[nodiscard]] std::string layout() const override { return "table"; }
+
   void print_heading(std::size_t index) {
     if (std::exchange(shown_, index)) file_->end_line();
     Table& table = tables_[index];

@@ -19,7 +19,7 @@ class TrigSink final : public FileSink {
       : FileSink(std::move(file), terms), schemas_(std::move(schemas)), vocabulary_(std::move(vocabulary)) {}
 
   void write(std::size_t schema, const model::ResultRow& row) override {
-    const std::string node = fmt::format("_:match{}", ++matches_);
+    const std::string node = fmt::format("_:match{}", ++numbered_rows_);
     file_->put(fmt::format("{0} <http://www.w3.org/ns/prov#generatedAtTime> {1} . {0} {{ {0} a {2}", node,
                            terms_.to_ntriples(Value::date_time(row.time)), iri_of(schemas_[schema].event)));
     put_property("start", Value::date_time(row.start));
@@ -36,6 +36,8 @@ class TrigSink final : public FileSink {
   }
 
  private:
+  [[nodiscard]] std::string layout() const override { return "trig"; }
+
   // An event may be named `:Fire`, which is already in the vocabulary.
   [[nodiscard]] std::string iri_of(std::string_view name) const {
     std::string iri = vocabulary_;
@@ -73,7 +75,6 @@ class TrigSink final : public FileSink {
 
   Schemas schemas_;
   std::string vocabulary_;
-  std::uint64_t matches_ = 0;
 };
 
 }  // namespace
