@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "cep/finisher.h"
-#include "cep/partitions.h"
-#include "cep/runs.h"
+#include "cep/saving.h"
 
 namespace semcep::cep {
 namespace {
@@ -18,25 +16,20 @@ constexpr std::size_t kLeastToSweep = 48;
 // Less will do when all has ended. That keeps a statement that is seldom used within a few cache lines.
 constexpr std::size_t kLeastToClear = 3;
 
-// What pooled objects bring about in vectors and indexes.
-constexpr std::size_t kBytesOfAttributes = 8 * sizeof(model::Value);
-constexpr std::size_t kBytesOfIndex = 4 * sizeof(Waiting);
-constexpr std::size_t kBytesOfListing = 256;
-
 }  // namespace
 
 class Detector::Implementation {
  public:
   Implementation(const patterns::ComplexEvent& event, const patterns::Conditions& conditions,
                  model::TermTable& terms, Budget& budget, Resolver resolver, Output output)
-      : account_(budget),
+      : pools_(budget),
         window_(event.window),
         scope_(event, conditions.variables.size(), terms, std::move(resolver)),
         machine_(event, conditions, scope_),
         solver_(machine_, scope_),
-        partitions_(partition_pool_, terms),
-        runs_(machine_, scope_, run_pool_),
-        finisher_(machine_, scope_, solver_, match_pool_, account_, std::move(output)),
+        partitions_(pools_.partitions, terms),
+        runs_(machine_, scope_, pools_.runs),
+        finisher_(machine_, scope_, solver_, pools_.matches, pools_.account, std::move(output)),
         steps_(event.steps.size()) {
     for (std::size_t port = 0; port < machine_.ports.size(); ++port)
       steps_[machine_.ports[port].step].ports.push_back(port);
@@ -89,16 +82,24 @@ class Detector::Implementation {
   }
 
   [[nodiscard]] Finisher& finisher() { return finisher_; }
-  [[nodiscard]] std::size_t memory() const { return account_.used(); }
+  [[nodiscard]] std::size_t memory() const { return pools_.account.used(); }
 
   void mark(model::LiveTerms& live) {
     sweep();
-    partition_pool_.for_each_in_use([&](const Partition& partition) { live.keep(partition.key); });
-    event_pool_.for_each_in_use([&](const Event& event) { live.keep(event.attributes); });
-    node_pool_.for_each_in_use([&](const Node& node) { live.keep(model::rows_of(node.solutions).cells()); });
-    run_pool_.for_each_in_use([&](const Run& run) { live.keep(model::rows_of(run.solutions).cells()); });
-    match_pool_.for_each_in_use([&](const Match& match) { live.keep(match.solutions.cells()); });
+    pools_.mark(live);
     finisher_.mark(live);
+  }
+
+  void save(const Wiring& wiring, Snapshot& snapshot) {
+    sweep();
+    save_holdings(holdings(), wiring, snapshot);
+  }
+
+  void restore(const Wiring& wiring, const Snapshot& snapshot, model::Time clock) {
+    restore_holdings(holdings(), wiring, snapshot);
+    now_ = clock;
+    latest_ = snapshot.events.size();
+    sweep();
   }
 
  private:
@@ -122,8 +123,10 @@ class Detector::Implementation {
     Partition& partition;
   };
 
+  Holdings holdings() { return {machine_, scope_.terms(), pools_, partitions_, runs_, finisher_}; }
+
   void make_event(const AtHand& at_hand) {
-    event_ = event_pool_.take();
+    event_ = pools_.events.take();
     Event& event = *event_;
     event.time = at_hand.time;
     event.sequence = latest_;
@@ -140,7 +143,7 @@ class Detector::Implementation {
 
   Ref<Node> node_for(const AtHand& at_hand, const Offer& offer) {
     if (!event_) make_event(at_hand);
-    return make_node(node_pool_, event_, offer);
+    return make_node(pools_.nodes, event_, offer);
   }
 
   void take(const AtHand& at_hand, const Offer& offer) {
@@ -219,7 +222,7 @@ class Detector::Implementation {
       Charged(const Charged&) = delete;
       ~Charged() { account.refund(table.memory()); }
     };
-    auto charged = std::make_shared<Charged>(rows, account_);
+    auto charged = std::make_shared<Charged>(rows, pools_.account);
     return {charged, &charged->table};
   }
 
@@ -243,14 +246,7 @@ class Detector::Implementation {
     sweep_at_ = 2 * (entries_ + partitions_.size()) + kLeastToSweep;
   }
 
-  // Each pool's objects refer only to those of the pools before it.
-  Account account_;
-  Pool<Partition> partition_pool_{account_, kBytesOfAttributes};
-  Pool<Event> event_pool_{account_, kBytesOfAttributes};
-  Pool<Node> node_pool_{account_, sizeof(Extension)};
-  Pool<Run> run_pool_{account_, kBytesOfIndex};
-  Pool<Match> match_pool_{account_, kBytesOfListing};
-
+  Pools pools_;
   OuterWindow window_;
   Scope scope_;
   Machine machine_;
@@ -294,5 +290,11 @@ void Detector::advance(model::Time clock) { implementation_->advance(clock); }
 Pending Detector::pending() { return implementation_->finisher().pending(); }
 std::size_t Detector::memory() const { return implementation_->memory(); }
 void Detector::mark(model::LiveTerms& live) { implementation_->mark(live); }
+
+void Detector::save(const Wiring& wiring, Snapshot& snapshot) { implementation_->save(wiring, snapshot); }
+
+void Detector::restore(const Wiring& wiring, const Snapshot& snapshot, model::Time clock) {
+  implementation_->restore(wiring, snapshot, clock);
+}
 
 }  // namespace semcep::cep

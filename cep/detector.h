@@ -13,6 +13,9 @@
 
 namespace semcep::cep {
 
+struct Snapshot;
+struct Wiring;
+
 // Says that an event meets a step's own condition.
 struct Offer {
   std::size_t step = 0;
@@ -79,6 +82,11 @@ class Detector {
   [[nodiscard]] Pending pending();
   [[nodiscard]] std::size_t memory() const;
   void mark(model::LiveTerms& live);
+
+  // Adds its state to `snapshot`.
+  void save(const Wiring& wiring, Snapshot& snapshot);
+  // Takes its own partitions of a snapshot that has been renumbered. Call it before all else.
+  void restore(const Wiring& wiring, const Snapshot& snapshot, model::Time clock);
 
  private:
   class Implementation;

@@ -70,12 +70,29 @@ void Finisher::complete_path(Ref<Node> path, const State& state) {
 
   const std::optional<model::Time> deadline = deadline_of(*match->path);
   match->time = deadline.value_or(match->path->event->time);
-  if (deadline) {
-    pending_.push_back(std::move(match));
-    std::ranges::push_heap(pending_, std::greater(), kDeadlineOf);
-  } else {
-    moment_.push_back(std::move(match));
-  }
+  deadline ? hold(std::move(match)) : moment_.push_back(std::move(match));
+}
+
+void Finisher::hold(Ref<Match> match) {
+  pending_.push_back(std::move(match));
+  std::ranges::push_heap(pending_, std::greater(), kDeadlineOf);
+}
+
+void Finisher::resume_waiting(const Ref<Node>& path, const model::Table& solutions, model::Time deadline) {
+  if (solutions.width() != variables_.size()) model::StateReader::fail();
+  Ref<Match> match = matches_.take();
+  match->path = path;
+  match->solutions = solutions;
+  match->time = deadline;
+  hold(std::move(match));
+}
+
+std::vector<const Node*> Finisher::remembered() const {
+  std::vector<const Node*> nodes;
+  for (const Negation& negation : negations_) negation.list_remembered(nodes);
+  std::ranges::sort(nodes, {}, [](const Node* node) { return std::pair(node->event->sequence, node->step); });
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  return nodes;
 }
 
 bool Finisher::survives(Match& match, Sequence seen) {

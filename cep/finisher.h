@@ -39,8 +39,14 @@ class Finisher {
   std::size_t sweep(model::Time now);
   void mark(model::LiveTerms& live) const { reporter_.mark(live); }
 
+  // For saving and restoring.
+  [[nodiscard]] std::vector<const Node*> remembered() const;
+  void resume_waiting(const Ref<Node>& path, const model::Table& solutions, model::Time deadline);
+  [[nodiscard]] Suppressor* suppressor() { return reporter_.suppressor(); }
+
  private:
   void complete_path(Ref<Node> path, const State& state);
+  void hold(Ref<Match> match);
   bool survives(Match& match, Sequence seen);
   bool still_stands(Match& match);
   [[nodiscard]] std::optional<model::Time> deadline_of(const Node& path) const;

@@ -123,6 +123,12 @@ void Negation::veto_by(const Node& candidate, Match& match) {
   port_.join.keep(Join::Keep::kNotJoining, *node, *node, match.solutions, port_.filters);
 }
 
+void Negation::list_remembered(std::vector<const Node*>& nodes) const {
+  for (const auto& [hash, bucket] : kept_) {
+    for (const Kept& kept : bucket) nodes.push_back(kept.node.get());
+  }
+}
+
 std::size_t Negation::sweep(model::Time now) {
   std::size_t remaining = 0;
   sweep_entries(kept_, [&](std::vector<Kept>& bucket) {

@@ -24,6 +24,8 @@ class Negation {
   // The latest time of an event after the path's last that could stand in; none if no such event could.
   [[nodiscard]] std::optional<model::Time> deadline(const Node& path) const;
 
+  // An event may be listed more than once.
+  void list_remembered(std::vector<const Node*>& nodes) const;
   // Returns how many events remain.
   std::size_t sweep(model::Time now);
 

@@ -26,12 +26,16 @@ Partition* Partitions::find_keyed(const Arrivals& arrivals, std::size_t row, boo
     key_[part] = arrivals.batch->columns[arrivals.key[part]][row];
     if (!key_[part].is_bound()) return nullptr;
   }
-  const Probe probe{key_, partition_hash(key_, terms_)};
+  return find(key_, adds);
+}
+
+Partition* Partitions::find(std::span<const Value> key, bool adds) {
+  const Probe probe{key, partition_hash(key, terms_)};
   if (const auto known = partitions_.find(probe); known != partitions_.end()) return known->get();
   if (!adds) return nullptr;
 
   const Ref<Partition> partition = pool_.take();
-  partition->key = key_;
+  partition->key.assign(key.begin(), key.end());
   partition->hash = probe.hash;
   partition->events = 0;
   partition->consumed = 0;

@@ -24,6 +24,10 @@ class Partitions {
     return arrivals.key.empty() ? whole_.get() : find_keyed(arrivals, row, adds);
   }
 
+  Partition* find_or_add(std::span<const model::Value> key) {
+    return key.empty() ? whole_.get() : find(key, true);
+  }
+
   [[nodiscard]] std::size_t size() const { return partitions_.size(); }
   // Drops those of which no event is held.
   void sweep();
@@ -49,6 +53,7 @@ class Partitions {
   };
 
   Partition* find_keyed(const Arrivals& arrivals, std::size_t row, bool adds);
+  Partition* find(std::span<const model::Value> key, bool adds);
 
   Pool<Partition>& pool_;
   const model::TermTable& terms_;

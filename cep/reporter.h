@@ -29,6 +29,8 @@ class Reporter {
   [[nodiscard]] MatchList& trails() { return list_; }
   void report_trails(Sequence latest);
 
+  // Null without SUPPRESS.
+  [[nodiscard]] Suppressor* suppressor() { return suppressor_ ? &*suppressor_ : nullptr; }
   void mark(model::LiveTerms& live) const;
 
  private:

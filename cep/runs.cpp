@@ -16,7 +16,7 @@ Runs::Runs(const Machine& machine, Scope& scope, Pool<Run>& pool)
 std::size_t Runs::add(const Ref<Node>& head, model::SharedTable solutions, std::size_t state) {
   const State& at = machine_.states[state];
   const model::Time closes =
-      window_.counts_events() ? model::kForever : model::shifted(head->start, window_.span());
+      window_.counts_events() ? model::kForever : model::shifted(head->best_start, window_.span());
   for (const Edge& edge : at.edges)
     ports_[edge.port].open_until = std::max(ports_[edge.port].open_until, closes);
 

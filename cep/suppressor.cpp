@@ -30,6 +30,16 @@ void Suppressor::sweep(model::Time now) {
   sweep_at_ = std::max(kLeastToSweep, 2 * reports_.size());
 }
 
+void Suppressor::save(Snapshot& snapshot) const {
+  for (const auto& [hash, bucket] : reports_) {
+    for (const Report& report : bucket) snapshot.suppressed.push_back({report.key, report.quiet_until});
+  }
+}
+
+void Suppressor::restore(const Snapshot::Suppressed& saved) {
+  reports_[partition_hash(saved.key, terms_)].push_back({saved.key, saved.until});
+}
+
 void Suppressor::mark(model::LiveTerms& live) const {
   for (const auto& [hash, bucket] : reports_) {
     for (const Report& report : bucket) live.keep(report.key);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cep/buckets.h"
-#include "model/term_table.h"
+#include "cep/snapshot.h"
 
 namespace semcep::cep {
 
@@ -16,6 +16,8 @@ class Suppressor {
   // Whether a row with this key is reported. The rows of one `match` do not suppress each other.
   bool admits(std::span<const model::Value> key, model::Time time, std::uint64_t match);
   void mark(model::LiveTerms& live) const;
+  void save(Snapshot& snapshot) const;
+  void restore(const Snapshot::Suppressed& saved);
 
  private:
   struct Report {

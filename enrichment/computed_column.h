@@ -17,6 +17,8 @@ class ComputedColumn {
                  model::TermTable& terms);
 
   void fill(model::EventBatch& batch);
+  // Null if it has no state.
+  [[nodiscard]] MovingAggregate* moving() { return moving_ ? &*moving_ : nullptr; }
   // Also forgets what it has only remembered for speed.
   void mark(model::LiveTerms& live);
 

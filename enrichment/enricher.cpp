@@ -162,6 +162,16 @@ class Enricher::Implementation {
 
   [[nodiscard]] const GroupHistory& history(std::size_t group) const { return groups_[group].history(); }
 
+  std::vector<MovingAggregate*> moving_aggregates(std::size_t stream) {
+    std::vector<MovingAggregate*> all;
+    for (ComputedColumn& column : streams_[stream].computed) {
+      if (column.moving() != nullptr) all.push_back(column.moving());
+    }
+    return all;
+  }
+
+  void set_events(std::size_t stream, std::int64_t events) { streams_[stream].events = events; }
+
   void mark(model::LiveTerms& live) {
     for (Stream& stream : streams_) {
       for (ComputedColumn& column : stream.computed) column.mark(live);
@@ -309,5 +319,12 @@ model::SharedTable Enricher::answer(const sparql::Lookup& lookup, std::span<cons
 
 const GroupHistory& Enricher::history(std::size_t group) const { return implementation_->history(group); }
 void Enricher::mark(model::LiveTerms& live) { implementation_->mark(live); }
+
+std::vector<MovingAggregate*> Enricher::moving_aggregates(std::size_t stream) {
+  return implementation_->moving_aggregates(stream);
+}
+void Enricher::set_events(std::size_t stream, std::int64_t events) {
+  implementation_->set_events(stream, events);
+}
 
 }  // namespace semcep::enrichment

@@ -11,6 +11,8 @@
 
 namespace semcep::enrichment {
 
+class MovingAggregate;
+
 // Decides every test of a Demand for the events of a batch. A look-up that fails throws; it is never a "no".
 class Enricher {
  public:
@@ -34,6 +36,10 @@ class Enricher {
 
   [[nodiscard]] const GroupHistory& history(std::size_t group) const;
   void mark(model::LiveTerms& live);
+
+  // The only state that is no cache: the moving aggregates of a stream, and the number of its events so far.
+  [[nodiscard]] std::vector<MovingAggregate*> moving_aggregates(std::size_t stream);
+  void set_events(std::size_t stream, std::int64_t events);
 
  private:
   class Implementation;

@@ -73,6 +73,38 @@ void MovingAggregate::sweep(model::Time earliest) {
   sweep_at_ = 2 * windows_.size() + kLeastToSweep;
 }
 
+// The stacks are kept as they are, since the order of adding decides the rounding.
+void MovingAggregate::save(model::StateWriter& out) const {
+  out.number(windows_.size());
+  for (std::size_t number = 0; const Window& window : windows_) {
+    out.values(index_.keys()[number++]);
+    out.integer(window.latest);
+    out.value(window.newer.empty() ? Value() : window.of_newer);
+    for (const std::vector<Item>* stack : {&window.older, &window.newer}) {
+      out.number(stack->size());
+      for (const Item& item : *stack) {
+        out.integer(window.latest - item.time);
+        out.value(item.value);
+      }
+    }
+  }
+}
+
+void MovingAggregate::restore(model::StateReader& in) {
+  windows_.resize(in.count());
+  for (Window& window : windows_) {
+    const std::vector<Value> key = in.values();
+    if (key.size() != moving_.by.size()) model::StateReader::fail();
+    index_.find_or_add(key);
+    window.latest = in.integer();
+    window.of_newer = in.value();
+    for (std::vector<Item>* stack : {&window.older, &window.newer}) {
+      stack->resize(in.count());
+      for (Item& item : *stack) item = {window.latest - in.integer(), in.value()};
+    }
+  }
+}
+
 void MovingAggregate::mark(model::LiveTerms& live) const {
   live.keep(index_.keys().cells());
   for (const Window& window : windows_) {

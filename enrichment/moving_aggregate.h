@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "enrichment/key_index.h"
-#include "model/term_table.h"
+#include "model/state.h"
 #include "patterns/program.h"
 
 namespace semcep::enrichment {
@@ -19,6 +19,8 @@ class MovingAggregate {
   // The aggregate once `value` is added, which is skipped if unbound. Unbound if a part of the key is.
   model::Value add(model::Time time, std::span<const model::Value> key, model::Value value);
   void mark(model::LiveTerms& live) const;
+  void save(model::StateWriter& out) const;
+  void restore(model::StateReader& in);
 
  private:
   struct Item {

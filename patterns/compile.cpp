@@ -71,6 +71,7 @@ class Compiler {
     }
     Compilation compilation = std::move(context_).finish();
     compilation.paths.assign(seen_.begin(), seen_.end());
+    compilation.wordings = std::move(wordings_);
     return compilation;
   }
 
@@ -103,6 +104,7 @@ class Compiler {
       std::size_t end = begin;
       syntax::Statement statement = syntax::parse_statement(parsing, end);
       std::visit([&](auto& each) { add(each, variables); }, statement);
+      note_wording(statement, wording_of(parsing, begin, end));
       return end;
     } catch (const model::SyntaxError& failure) {
       const model::Diagnostic& mistake = failure.diagnostic;
@@ -111,6 +113,19 @@ class Compiler {
       context_.excuse(std::move(recovery.name));
       return recovery.next;
     }
+  }
+
+  void note_wording(const syntax::Statement& statement, const std::string& wording) {
+    const auto note = [&](std::vector<std::string>& wordings, std::size_t count, bool is_of_statement) {
+      const bool has_grown = count > wordings.size();
+      wordings.resize(count);
+      if (has_grown && is_of_statement) wordings.back() = wording;
+    };
+    const Program& program = context_.program;
+    const bool is_complex = std::holds_alternative<syntax::ComplexEvent>(statement);
+    note(wordings_.streams, program.streams.size(), std::holds_alternative<syntax::Stream>(statement));
+    note(wordings_.logical_events, program.logical_events.size(), !is_complex);
+    note(wordings_.complex_events, program.complex_events.size(), is_complex);
   }
 
   void add(const syntax::Base& base, sparql::Variables& /*variables*/) {
@@ -189,6 +204,7 @@ class Compiler {
   }
 
   binder::Context context_;
+  Wordings wordings_;
   std::vector<fs::path> open_files_;  // each included by the one before
   std::set<fs::path> seen_;
 };

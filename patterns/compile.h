@@ -6,6 +6,7 @@
 
 #include "model/term_table.h"
 #include "patterns/program.h"
+#include "patterns/wording.h"
 
 namespace semcep::patterns {
 
@@ -18,6 +19,7 @@ struct Compilation {
   Program program;                             // fit to run only if there is no error
   std::vector<model::Diagnostic> diagnostics;  // in the order of the text
   std::vector<std::string> paths;              // of the program and all that it includes
+  Wordings wordings;
 
   [[nodiscard]] bool has_errors() const;
   [[nodiscard]] std::string render_diagnostics() const;
