@@ -45,6 +45,7 @@ bool has_terminal_to_itself(const engine::RunOptions& options) {
 
 const engine::RunOptions& RunArguments::settle() {
   options.skip_rejects = on_error == "skip";
+  options.skip_live_rejects = on_error != "stop";
   options.threads = std::min(threads, kMostThreads);
   options.notify = tell;
   if (has_terminal_to_itself(options)) {
@@ -61,15 +62,17 @@ void add_run_arguments(Command command, RunArguments& arguments) {
   engine::RunOptions& options = arguments.options;
   command.option({"PROGRAM", " ", "A .cep file"}, options.program).required();
   command.option({"--input", "[STREAM=]SOURCE",
-                  arguments.rereads_input ? "A CSV or JSON file, not a pipe; repeatable"
-                                          : "A CSV or JSON file, or - for standard input; repeatable"},
+                  arguments.rereads_input
+                      ? "A CSV or JSON file, not a pipe; repeatable"
+                      : "A CSV or JSON file, - for standard input, or a connector's URL; repeatable"},
                  options.inputs);
   add_program_options(command, options.knowledge, options.params);
   command.option({"--emit", "NAME", "Report this complex event; repeatable (default: all)"}, options.emit);
-  command.duration({"--max-delay", "DURATION", "How far out of order events may come (default: sort files)"},
-                   options.max_delay);
+  command.duration(
+      {"--max-delay", "DURATION", "How far out of order events may come (default: sort files; 1s live)"},
+      options.max_delay);
   command
-      .option({"--on-error", "stop|skip", "What a bad or late event does (default: stop)"},
+      .option({"--on-error", "stop|skip", "What a bad or late event does (default: stop; skip live)"},
               arguments.on_error)
       .one_of({"stop", "skip"});
   command.count({"--threads", "N", "Threads to use (default: 1)"}, arguments.threads, 1);
@@ -79,7 +82,7 @@ void add_run_arguments(Command command, RunArguments& arguments) {
   command.duration({"--max-latency", "DURATION", "How long a plan may keep an event waiting for knowledge"},
                    options.max_latency);
   command
-      .option({"--kb-on-error", "stop|wait|stale", "What a failing endpoint does (default: stop)"},
+      .option({"--kb-on-error", "stop|wait|stale", "What a failing endpoint does (default: stop; wait live)"},
               options.kb_on_error)
       .one_of({"stop", "wait", "stale"});
 }

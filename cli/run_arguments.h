@@ -8,7 +8,7 @@ namespace semcep::cli {
 
 struct RunArguments {
   engine::RunOptions options;
-  std::string on_error = "stop";
+  std::string on_error;
   std::uint64_t threads = 1;
   bool rereads_input = false;  // then help offers no pipe
 

@@ -5,7 +5,7 @@
 #include "cli/run_report.h"
 #include "cli/signals.h"
 #include "engine/run.h"
-#include "model/byte_reader.h"
+#include "model/diagnostic.h"
 #include "model/output_file.h"
 
 namespace semcep::cli {
@@ -18,6 +18,8 @@ struct RunCall {
 
 void run(RunCall& call) {
   const engine::RunOptions& options = call.arguments.settle();
+  if (options.checkpoint_every && options.checkpoint.empty())
+    throw model::UsageError("--checkpoint-every needs --checkpoint DIR");
   refuse_overwriting(options,
                      {{"--output", options.output}, {"--rejects", options.rejects}, {"--stats", call.stats}});
 
@@ -27,8 +29,6 @@ void run(RunCall& call) {
   engine::RunStats stats;
   try {
     engine::run(options, stats);
-  } catch (const model::Stopped&) {
-    // The user did not wait for the knowledge.
   } catch (...) {
     if (stats_file) stats_file->write(stats_as_json(stats));
     throw;
@@ -46,7 +46,9 @@ void add_run(Command root) {
   Command command = root.subcommand("run", "Detect the complex events of a program");
   add_run_arguments(command, call->arguments);
   add_plan_option(command, options);
-  command.option({"--output", "FILE", "Where matches go (default: standard output)"}, options.output);
+  command.option(
+      {"--output", "DEST", "A file or a connector's URL for the matches (default: standard output)"},
+      options.output);
   command
       .option({"--format", "jsonl|csv|table|trig",
                "Default: by the file's name, table on a terminal, else jsonl"},
@@ -55,11 +57,21 @@ void add_run(Command root) {
   command.option({"--rejects", "FILE", "Keep bad and late events, with the reason"}, options.rejects);
   command.flag("--close-windows", options.close_windows, "At the end of input, report the pending matches");
   command.option({"--speed", "X", "Replay at X times real time (default: at once)"}, options.speed);
+  command.duration({"--idle", "DURATION", "Silence after which a live source's time moves on (default: 1s)"},
+                   options.idle);
+  command.duration(
+      {"--max-ahead", "DURATION", "How far a live event may be ahead of the wall clock (default: 1h)"},
+      options.max_ahead);
+  command.option({"--checkpoint", "DIR", "Keep the state there, and resume from it"}, options.checkpoint);
+  command.duration({"--checkpoint-every", "DURATION", "The pause between checkpoints (default: 1s)"},
+                   options.checkpoint_every);
   command.option({"--stats", "FILE", "Write the figures of the run as JSON"}, call->stats);
   command.examples(
       "  semcep run rally.cep --input ticks.csv --kb companies.ttl\n"
       "  semcep run news.cep --input ticks=ticks.csv.gz --input news=news.jsonl --output matches.csv\n"
-      "  tail -f ticks.jsonl | semcep run rally.cep --input - --max-delay 2s --on-error skip");
+      "  tail -f ticks.jsonl | semcep run rally.cep --input - --max-delay 2s --on-error skip\n"
+      "  semcep run rally.cep --input kafka://localhost:9092/ticks --output matches.jsonl --checkpoint "
+      "state");
   command.action([call] { run(*call); });
 }
 

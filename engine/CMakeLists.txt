@@ -1,2 +1,3 @@
 find_package(Boost 1.81 REQUIRED)
-semcep_folder(engine USES rdf sparql patterns kb planner enrichment cep connectors LIBRARIES Boost::headers)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
+semcep_folder(engine USES rdf sparql patterns kb planner enrichment cep connectors LIBRARIES Boost::headers PkgConfig::xxhash)

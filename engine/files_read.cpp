@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "connectors/source.h"
+#include "connectors/url.h"
 #include "engine/named_source.h"
 #include "patterns/compile.h"
 
@@ -28,7 +29,9 @@ std::vector<std::string> files_read_by(const RunOptions& options) {
   }
   for (const std::string& argument : options.knowledge) add_knowledge(split_name(argument).location);
   for (const std::string& argument : options.inputs) {
-    std::ranges::move(connectors::files_of(split_name(argument).location), std::back_inserter(files));
+    const std::string location = split_name(argument).location;
+    std::ranges::move(connectors::files_of(location), std::back_inserter(files));
+    if (location.starts_with("follow:")) files.push_back(connectors::Url(location).path);
   }
   return files;
 }

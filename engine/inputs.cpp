@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "connectors/source.h"
+#include "connectors/url.h"
 #include "engine/named_source.h"
 #include "model/text.h"
 
@@ -51,7 +52,14 @@ std::vector<std::vector<std::string>> assign_inputs(const Job& job,
     if (source.location.empty()) throw model::UsageError(fmt::format("--input '{}' names no file", argument));
     if (source.location == "-" && ++from_standard_input > 1)
       throw model::UsageError("--input: standard input can be read only once");
-    inputs[stream_for(source, job.program)].push_back(source.location);
+    const std::size_t stream = stream_for(source, job.program);
+    if (!inputs[stream].empty() && is_live(inputs[stream]) != connectors::is_url(source.location)) {
+      throw model::UsageError(
+          fmt::format("--input: the stream '{}' has both a live source and a file",
+                      job.program.streams[stream].schema.name),
+          "replay the file with --checkpoint first, and then go live from that checkpoint");
+    }
+    inputs[stream].push_back(source.location);
   }
   for (const planner::Test& test : job.demand.tests) {
     const patterns::Stream& stream = job.program.streams[test.stream];
@@ -63,6 +71,10 @@ std::vector<std::vector<std::string>> assign_inputs(const Job& job,
   if (arguments.empty())
     throw model::UsageError("there is no input to move the clock", "declare a STREAM, and add --input FILE");
   return inputs;
+}
+
+bool is_live(const std::vector<std::string>& locations) {
+  return !locations.empty() && connectors::is_url(locations.front());
 }
 
 std::optional<std::uint64_t> stored_bytes(const std::vector<std::string>& locations) {

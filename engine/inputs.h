@@ -19,4 +19,7 @@ std::optional<std::uint64_t> stored_bytes(const std::vector<std::string>& locati
 // A guess from the files' sizes, good to a small factor; none for a pipe.
 std::optional<double> expected_events(const std::vector<std::string>& locations);
 
+// Whether a stream's inputs are connectors' URLs. All are, or none.
+bool is_live(const std::vector<std::string>& locations);
+
 }  // namespace semcep::engine

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "connectors/url.h"
 #include "engine/named_source.h"
 #include "engine/progress.h"
 #include "model/text.h"
@@ -14,11 +15,12 @@ namespace {
 
 using patterns::Program;
 
-Program compile(const RunOptions& options, model::TermTable& terms) {
+Program compile(const RunOptions& options, model::TermTable& terms, patterns::Wordings& wordings) {
   patterns::Compilation compilation =
       patterns::compile_file(options.program, {options.params, names_in(options.knowledge)}, terms);
   if (compilation.has_errors()) throw model::ProgramError(compilation.render_diagnostics());
   if (!compilation.diagnostics.empty() && options.notify) options.notify(compilation.render_diagnostics());
+  wordings = std::move(compilation.wordings);
   return std::move(compilation.program);
 }
 
@@ -103,7 +105,7 @@ void require_default_graph(const planner::Demand& demand, const std::vector<kb::
 }  // namespace
 
 Job::Job(const RunOptions& options)
-    : program(compile(options, terms)),
+    : program(compile(options, terms, wordings)),
       ontology(ontology_of(program, options, terms)),
       emitted(choose_emitted(program, options)),
       demand(planner::demand_of(program, with_their_sources(program, emitted), ontology.rules, terms)),
@@ -132,7 +134,12 @@ kb::KnowledgeOptions knowledge_options(const Job& job, const RunOptions& options
       show(now != nullptr ? std::optional(progress_of(*now)) : std::nullopt);
     };
   }
-  if (options.kb_on_error == "wait") {
+  const auto is_live = [](const std::string& input) {
+    return connectors::is_url(split_name(input).location);
+  };
+  if (options.kb_on_error.empty()) {
+    asking.on_error = std::ranges::any_of(options.inputs, is_live) ? kb::OnError::kWait : kb::OnError::kStop;
+  } else if (options.kb_on_error == "wait") {
     asking.on_error = kb::OnError::kWait;
   } else if (options.kb_on_error == "stale") {
     asking.on_error = kb::OnError::kStale;

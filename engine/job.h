@@ -5,6 +5,7 @@
 #include "engine/run.h"
 #include "kb/knowledge.h"
 #include "kb/ontology.h"
+#include "patterns/wording.h"
 #include "planner/demand.h"
 
 namespace semcep::engine {
@@ -18,6 +19,7 @@ class Job {
   [[nodiscard]] std::vector<model::ResultSchema> schemas() const;
 
   model::TermTable terms;
+  patterns::Wordings wordings;
   patterns::Program program;
   kb::Ontology ontology;
   std::vector<std::size_t> emitted;  // complex events

@@ -90,8 +90,7 @@ void Lane::begin(const Round& round, const Positions& positions) {
   positions_ = &positions;
   for (Input& input : inputs_) {
     input.arrivals.batch = &round.batches[input.arrivals.stream];
-    input.arrivals.first_number = input.events;
-    input.events += static_cast<std::int64_t>(input.arrivals.batch->size());
+    input.arrivals.first_number = round.events_before[input.arrivals.stream];
   }
   for (Cursor& cursor : cursors_) cursor.set_events(*cursor.selection);
   if (share_.of > 1) keep_share();
@@ -140,6 +139,11 @@ bool Lane::go_on() {
   return true;
 }
 
+// By the middle bits, as hash tables use the outer ones.
+bool Lane::is_own(std::uint64_t partition_hash) const {
+  return (static_cast<std::uint16_t>(partition_hash >> 16) * share_.of) >> 16 == share_.number;
+}
+
 void Lane::keep_share() {
   if (const std::size_t events = selected_events(); own_.size() < events) own_.resize(events);
   enrichment::Selected* end = own_.data();
@@ -152,11 +156,8 @@ void Lane::keep_share() {
       }
       enrichment::Selected* const begin = end;
       for (const enrichment::Selected& selected : cursor.events()) {
-        // The middle bits, as hash tables use the outer ones.
-        const auto bits =
-            static_cast<std::uint16_t>(cep::partition_hash(input.arrivals, selected.row, terms_) >> 16);
         *end = selected;
-        end += (bits * share_.of) >> 16 == share_.number ? 1 : 0;
+        end += is_own(cep::partition_hash(input.arrivals, selected.row, terms_)) ? 1 : 0;
       }
       cursor.set_events({begin, end});
     }
@@ -195,9 +196,32 @@ void Lane::push_next(Input& input) {
 
 std::uint64_t Lane::cause_of(const cep::Moment& moment) const {
   if (moment.is_deadline) return Position::kDeadline;
-  const Input& input =
-      *std::ranges::find(inputs_, moment.stream, [](const Input& each) { return each.arrivals.stream; });
+  const Input& input = input_of(moment.stream);
   return position_of(input, static_cast<std::uint32_t>(moment.number - input.arrivals.first_number)).cause;
+}
+
+const Lane::Input& Lane::input_of(std::size_t stream) const {
+  const auto found =
+      std::ranges::find(inputs_, stream, [](const Input& each) { return each.arrivals.stream; });
+  if (found == inputs_.end()) model::StateReader::fail();
+  return *found;
+}
+
+cep::Wiring Lane::wiring() const {
+  return {.read = [this](std::size_t stream) -> const auto& { return input_of(stream).arrivals.read; },
+          .columns =
+              [this](std::size_t step, std::size_t stream) {
+                const std::span<Cursor> cursors = input_of(stream).cursors;
+                const auto found = std::ranges::find(cursors, step, &Cursor::step);
+                if (found == cursors.end()) model::StateReader::fail();
+                return found->columns;
+              },
+          .is_own = std::bind_front(&Lane::is_own, this)};
+}
+
+void Lane::restore(const cep::Snapshot& snapshot, model::Time clock) {
+  detector_.restore(wiring(), snapshot, clock);
+  sieve_.resume_at(clock);
 }
 
 }  // namespace semcep::engine

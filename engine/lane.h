@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cep/detector.h"
+#include "cep/snapshot.h"
 #include "engine/merger.h"
 #include "engine/position.h"
 #include "engine/sieve.h"
@@ -44,17 +45,22 @@ class alignas(64) Lane {
   [[nodiscard]] cep::Detector& detector() { return detector_; }
   [[nodiscard]] const cep::Detector& detector() const { return detector_; }
 
+  void save(cep::Snapshot& snapshot) { detector_.save(wiring(), snapshot); }
+  void restore(const cep::Snapshot& snapshot, model::Time clock);
+
  private:
   struct Input {
     cep::Arrivals arrivals;
     std::span<Cursor> cursors;
     std::uint32_t row = Cursor::kEnd;  // the next
-    std::int64_t events = 0;           // up to the end of the latest round
   };
 
   void add_cursors(const Context& context, const std::vector<std::vector<std::size_t>>& tests,
                    bool are_offered);
   void add_input(const Context& context, std::span<Cursor> cursors);
+  [[nodiscard]] const Input& input_of(std::size_t stream) const;
+  [[nodiscard]] cep::Wiring wiring() const;
+  [[nodiscard]] bool is_own(std::uint64_t partition_hash) const;
   void keep_share();
   void fetch(const Input& input) const;
   [[nodiscard]] Input* earliest_input();

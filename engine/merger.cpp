@@ -1,12 +1,16 @@
 #include "engine/merger.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "model/state.h"
 
 namespace semcep::engine {
 namespace {
 
 using model::Time;
 
+constexpr std::size_t kAll = ~std::size_t{0};
 constexpr std::size_t kAllStreams = ~std::size_t{0};
 
 Time first_multiple_from(Time time, model::Duration period) {
@@ -60,18 +64,18 @@ std::optional<Time> Merger::next_time() {
     if (const Time known = horizon().first; known > clock_) return known;
     Feed* slowest = slowest_feed();
     if (slowest == nullptr) return std::nullopt;
-    read(*slowest);
+    if (!read(*slowest)) return model::kDawn;
   }
 }
 
-void Merger::read(Feed& feed) {
-  feed.taken = 0;
+// False if that has brought nothing new.
+bool Merger::read(Feed& feed) {
+  feed.taken = kAll;  // if reading is interrupted, the batch means nothing
   feed.has_ended = !feed.source->read(feed.held);
-  if (feed.has_ended) {
-    feed.held.resize(0);
-  } else {
-    feed.clock = std::max(feed.clock, feed.held.clock);
-  }
+  if (feed.has_ended) return true;
+  feed.taken = 0;
+  const Time before = std::exchange(feed.clock, std::max(feed.clock, feed.held.clock));
+  return feed.has_events() || feed.clock > before;
 }
 
 void Merger::take(Round& round, Time until) {
@@ -87,6 +91,7 @@ void Merger::take(Round& round, Time until) {
 }
 
 void Merger::take_from(Feed& feed, Horizon horizon, model::EventBatch& batch) {
+  if (!feed.has_events()) return batch.resize(0);
   const std::span<const Time> times = std::span(feed.held.times).subspan(feed.taken);
   const auto is_within = [&](Time time) { return Horizon(time, feed.stream) <= horizon; };
   const auto count = static_cast<std::size_t>(std::ranges::partition_point(times, is_within) - times.begin());
@@ -117,6 +122,47 @@ void Merger::mark(model::LiveTerms& live) {
   for (Feed& feed : feeds_) {
     feed.source->mark(live);
     if (feed.has_events()) feed.held.mark(live);
+  }
+}
+
+std::string Merger::part_for(std::string_view what, std::size_t stream) const {
+  return std::string(what) + " " + program_.streams[stream].schema.name;
+}
+
+void Merger::save(Checkpoint& checkpoint, const model::TermTable& terms) const {
+  const auto save_times = [&](const std::string& part, std::initializer_list<Time> times) {
+    model::StateWriter out;
+    for (const Time time : times) out.integer(time);
+    checkpoint.parts[part] = out.take();
+  };
+  save_times("clock", {clock_});
+  for (const Ticker& ticker : tickers_) {
+    if (ticker.next) save_times(part_for("ticker", ticker.stream), {ticker.period, *ticker.next});
+  }
+  for (const Feed& feed : feeds_) {
+    model::StateWriter out(&terms);
+    out.integer(feed.clock);
+    out.events(feed.held, std::min(feed.taken, feed.held.size()), program_.streams[feed.stream].schema);
+    checkpoint.parts[part_for("held", feed.stream)] = out.take();
+  }
+}
+
+Time Merger::clock_in(const Checkpoint& checkpoint) {
+  const std::string_view saved = checkpoint.part("clock");
+  return saved.empty() ? model::kDawn : model::StateReader(saved).integer();
+}
+
+void Merger::restore(const Checkpoint& checkpoint, model::TermTable& terms) {
+  clock_ = clock_in(checkpoint);
+  for (Ticker& ticker : tickers_) {
+    model::StateReader in(checkpoint.part(part_for("ticker", ticker.stream)));
+    if (!in.at_end() && in.integer() == ticker.period) ticker.next = in.integer();
+  }
+  for (Feed& feed : feeds_) {
+    model::StateReader in(checkpoint.part(part_for("held", feed.stream)), &terms);
+    if (in.at_end()) continue;
+    feed.clock = in.integer();
+    feed.held = in.events(program_.streams[feed.stream].schema);
   }
 }
 

@@ -6,13 +6,15 @@
 #include <vector>
 
 #include "connectors/source.h"
+#include "engine/checkpoint/checkpoint.h"
 #include "patterns/program.h"
 
 namespace semcep::engine {
 
 // Events that come after all those of earlier rounds.
 struct Round {
-  std::vector<model::EventBatch> batches;  // by stream
+  std::vector<model::EventBatch> batches;   // by stream
+  std::vector<std::int64_t> events_before;  // by stream
   model::Time clock = model::kDawn;
 };
 
@@ -26,6 +28,7 @@ class Merger {
   void add_ticker(std::size_t stream) { tickers_.push_back({stream, *program_.streams[stream].every}); }
 
   // Reads until the clock can move, and returns the time of the next event or heartbeat; none at the end.
+  // It returns model::kDawn if a source has paused with nothing to give.
   std::optional<model::Time> next_time();
   // Fills the declared streams' batches with what is known to be next, up to the time `until`.
   void take(Round& round, model::Time until = model::kForever);
@@ -33,7 +36,14 @@ class Merger {
   // Lets the clock go on to `time` after the inputs have ended.
   void extend_to(model::Time time) { end_ = time; }
 
+  [[nodiscard]] model::Time clock() const { return clock_; }
   void mark(model::LiveTerms& live);
+
+  // The clock, and the events that have been read but are in no round yet.
+  void save(Checkpoint& checkpoint, const model::TermTable& terms) const;
+  [[nodiscard]] static model::Time clock_in(const Checkpoint& checkpoint);
+  // Call it once the sources and tickers have been added.
+  void restore(const Checkpoint& checkpoint, model::TermTable& terms);
 
  private:
   struct Feed {
@@ -58,7 +68,8 @@ class Merger {
   [[nodiscard]] Feed* slowest_feed();
   [[nodiscard]] Horizon horizon();
   [[nodiscard]] std::optional<model::Time> first_event_within(Horizon horizon) const;
-  static void read(Feed& feed);
+  [[nodiscard]] std::string part_for(std::string_view what, std::size_t stream) const;
+  static bool read(Feed& feed);
   static void take_from(Feed& feed, Horizon horizon, model::EventBatch& batch);
   void take_from(Ticker& ticker, Horizon horizon, model::EventBatch& batch) const;
 

@@ -36,11 +36,13 @@ Pipeline::Pipeline(const patterns::Program& program, const planner::Demand& dema
                    const Parallelism& parallelism)
     : program_(program),
       enricher_(enricher),
+      terms_(terms),
       sink_(sink),
       positions_(program.streams.size()),
       matches_(emitted.size()) {
   for (const patterns::Stream& stream : program.streams)
     round_.batches.emplace_back().columns.resize(stream.schema.attributes.size());
+  round_.events_before.resize(program.streams.size());
   for (const planner::StatementDemand& wanted : demand.statements) {
     Statement statement{&program.complex_events[wanted.event]};
     if (const auto found = std::ranges::find(emitted, wanted.event); found != emitted.end())
@@ -65,6 +67,8 @@ void Pipeline::run_round() {
     fail_for_memory();
   }
   write_held();
+  for (std::size_t stream = 0; stream < program_.streams.size(); ++stream)
+    round_.events_before[stream] += static_cast<std::int64_t>(round_.batches[stream].size());
 }
 
 void Pipeline::run_stages() {

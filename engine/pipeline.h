@@ -5,6 +5,7 @@
 #include <deque>
 #include <vector>
 
+#include "engine/checkpoint/fingerprints.h"
 #include "engine/stage.h"
 
 namespace semcep::engine {
@@ -28,6 +29,11 @@ class Pipeline {
   [[nodiscard]] model::Time last_deadline();
   void mark(model::LiveTerms& live);
 
+  // Between rounds.
+  void save(Checkpoint& checkpoint, const Fingerprints& fingerprints);
+  // Before the first. Returns the names of the statements that start afresh.
+  std::vector<std::string> restore(const Checkpoint& checkpoint, const Fingerprints& fingerprints);
+
  private:
   struct Statement {
     const patterns::ComplexEvent* event = nullptr;
@@ -43,12 +49,14 @@ class Pipeline {
 
   void take(const Statement& statement, const model::ResultRow& row, const Position& position);
   void derive(const patterns::ComplexEvent& event, const model::ResultRow& row, const Position& position);
+  bool restore_stream(std::size_t stream, std::string_view saved, const std::string& fingerprint);
   void run_stages();
   void write_held();
   [[noreturn]] void fail_for_memory();
 
   const patterns::Program& program_;
   enrichment::Enricher& enricher_;
+  model::TermTable& terms_;
   model::ResultSink& sink_;
   cep::Budget budget_;
   std::vector<Statement> statements_;

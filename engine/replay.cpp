@@ -25,6 +25,12 @@ std::size_t batch_size(const Job& job, const RunOptions& options) {
   return options.no_cache ? 1 : options.batch_size * round_scale(job, options);
 }
 
+// The constants of the program and its plan are all that the table has before an input is opened.
+Job& pinned(Job& job) {
+  job.terms.pin_all();
+  return job;
+}
+
 }  // namespace
 
 Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
@@ -32,7 +38,8 @@ Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vecto
     : Replay(job, options, inputs, enrichment_options(job, options, inputs), knowledge, sink) {}
 
 Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
-               enrichment::Options planning, kb::Knowledge& knowledge, model::ResultSink& sink)
+               enrichment::Options planning, kb::Knowledge& knowledge, model::ResultSink& sink,
+               const Origin& origin)
     : job_(job),
       options_(options),
       knowledge_(knowledge),
@@ -44,70 +51,88 @@ Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vecto
                 options.max_memory.value_or(default_max_memory()),
                 {threads_, options.threads, options.batch_size}),
       latency_(job, options),
+      sources_(pinned(job), options, inputs, reading_options(), origin, Merger::clock_in(origin.checkpoint)),
       merger_(job.program, batch_size(job, options)) {
-  job.terms.pin_all();
-  live_terms_memory_ = job.terms.memory();
-  if (!options.rejects.empty()) reject_log_.emplace(options.rejects);
+  if (sources_.are_live() && options.speed > 0)
+    throw model::UsageError("--speed paces a replay, and a live source has its own pace");
   for (std::size_t stream = 0; stream < inputs.size(); ++stream) {
     if (job.program.streams[stream].every) merger_.add_ticker(stream);
-    if (!inputs[stream].empty()) open(stream, inputs[stream]);
+    if (auto source = sources_.take(stream)) merger_.add_source(stream, std::move(source));
   }
+  if (!origin.checkpoint.parts.empty()) {
+    merger_.restore(origin.checkpoint, job.terms);
+    started_afresh_ = pipeline_.restore(origin.checkpoint, fingerprints());
+  }
+  live_terms_memory_ = job.terms.memory();
 }
 
-void Replay::open(std::size_t stream, const std::vector<std::string>& locations) {
-  connectors::SourceOptions options{.locations = locations,
-                                    .max_delay = options_.max_delay,
-                                    .skip_rejects = options_.skip_rejects,
+connectors::SourceOptions Replay::reading_options() {
+  connectors::SourceOptions reading{.max_delay = options_.max_delay,
                                     .threads = threads_,
                                     .batch_size = batch_size(job_, options_),
                                     .notify = options_.notify,
                                     .before_waiting = [this] { flush(); },
                                     .stop = options_.stop};
-  options.chunk_size *= round_scale(job_, options_);
-  options.on_reject = [this](const model::Reject& reject) {
-    ++rejected_;
-    if (reject_log_) reject_log_->write(reject);
-  };
-  options.on_progress = [this](const connectors::Advance& advance) { progress_.advance(advance); };
-  const patterns::Stream& declared = job_.program.streams[stream];
-  merger_.add_source(
-      stream, declared.rdf
-                  ? connectors::open_rdf_source(declared.schema, declared.rdf->stream_iri,
-                                                declared.rdf->time_property, std::move(options), job_.terms)
-                  : connectors::open_source(declared.schema, std::move(options), job_.terms));
+  reading.chunk_size *= round_scale(job_, options_);
+  reading.on_progress = [this](const connectors::Advance& advance) { progress_.advance(advance); };
+  return reading;
 }
 
-void Replay::run_rounds(double speed) {
+const Fingerprints& Replay::fingerprints() {
+  return fingerprints_ ? *fingerprints_ : fingerprints_.emplace(job_.program, job_.wordings);
+}
+
+std::optional<model::Time> Replay::next_time() {
+  try {
+    return merger_.next_time();
+  } catch (const model::Stopped&) {
+    return std::nullopt;  // the user has ended the wait for input
+  }
+}
+
+void Replay::run_rounds(double speed, bool heeds_stop) {
   Pace pace(speed);
-  for (std::optional<model::Time> next; !is_stopped() && (next = merger_.next_time());) {
-    merger_.take(pipeline_.round(), speed > 0 ? pace.wait_for(*next) : model::kForever);
+  for (std::optional<model::Time> next; !(heeds_stop && is_stopped()) && (next = next_time());) {
+    has_begun_ = true;
+    merger_.take(pipeline_.round(),
+                 speed > 0 && *next != model::kDawn ? pace.wait_for(*next) : model::kForever);
     pipeline_.run_round();
     latency_.check(enricher_);
     if (observer_) observer_();
     progress_.replayed(pipeline_.events());
-    if (speed > 0) flush();
+    if (speed > 0 || sources_.are_live()) flush();
     reclaim_terms();
   }
 }
 
-void Replay::run() {
-  try {
-    run_rounds(options_.speed);
-  } catch (const model::Stopped&) {
-    // The user has ended the wait for input; what is pending still counts.
+void Replay::read_inputs() {
+  run_rounds(options_.speed, true);
+  // Without a checkpoint, the events that wait for their turn would be lost.
+  if (sources_.are_live() && options_.checkpoint.empty()) {
+    sources_.drain();
+    run_rounds(0, false);
   }
+}
+
+void Replay::finish() {
   if (options_.close_windows && !is_stopped()) {
     merger_.extend_to(pipeline_.last_deadline());
-    run_rounds(0);
+    run_rounds(0, true);
     pipeline_.close_windows();
   }
   pending_ = pipeline_.count_pending();
   flush();
 }
 
+void Replay::save(Checkpoint& checkpoint) {
+  sources_.save(checkpoint);
+  merger_.save(checkpoint, job_.terms);
+  pipeline_.save(checkpoint, fingerprints());
+}
+
 void Replay::flush() {
   sink_.flush();
-  if (reject_log_) reject_log_->flush();
+  sources_.flush();
 }
 
 // Marking costs as much as there are live terms, so it waits for a share of that to be added.
@@ -125,7 +150,7 @@ void Replay::count(RunStats& stats) {
   stats.events = pipeline_.events();
   stats.matches = std::reduce(pipeline_.matches().begin(), pipeline_.matches().end());
   stats.pending = pending_;
-  stats.rejected = rejected_;
+  stats.rejected = sources_.rejected();
   const kb::Traffic traffic = knowledge_.traffic();
   stats.kb_requests = traffic.requests;
   stats.kb_rows = traffic.rows;

@@ -2,11 +2,11 @@
 
 #include <optional>
 
-#include "connectors/sink.h"
 #include "engine/job.h"
 #include "engine/pipeline.h"
 #include "engine/planning.h"
 #include "engine/progress.h"
+#include "engine/sources.h"
 
 namespace semcep::engine {
 
@@ -19,7 +19,8 @@ class Replay {
   // For a caller that has its enrichment_options already, so as to refuse a plan file before opening
   // anything.
   Replay(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
-         enrichment::Options planning, kb::Knowledge& knowledge, model::ResultSink& sink);
+         enrichment::Options planning, kb::Knowledge& knowledge, model::ResultSink& sink,
+         const Origin& origin = {});
 
   // Gives a stream that has no input its events. Call it before `run`, in the order of the streams.
   void add_source(std::size_t stream, std::unique_ptr<connectors::EventSource> source) {
@@ -27,14 +28,32 @@ class Replay {
   }
   void after_each_round(std::function<void()> observer) { observer_ = std::move(observer); }
   // Throws model::Error; the matches found until then have gone to the sink.
-  void run();
+  void run() {
+    read_inputs();
+    finish();
+  }
+  // The two halves of `run`. The first ends between rounds, or throws.
+  void read_inputs();
+  void finish();
+
+  // Between rounds.
+  void save(Checkpoint& checkpoint);
+  // What `save` last gave is on disk.
+  void commit() { sources_.commit(); }
+  [[nodiscard]] const std::vector<std::string>& started_afresh() const { return started_afresh_; }
+
+  [[nodiscard]] bool has_begun() const { return has_begun_; }
+  [[nodiscard]] model::Time clock() const { return merger_.clock(); }
+  [[nodiscard]] const Round& round() { return pipeline_.round(); }  // the latest
   // Leaves the seconds as they are.
   void count(RunStats& stats);
   [[nodiscard]] const enrichment::Enricher& enricher() const { return enricher_; }
 
  private:
-  void open(std::size_t stream, const std::vector<std::string>& locations);
-  void run_rounds(double speed);
+  [[nodiscard]] connectors::SourceOptions reading_options();
+  [[nodiscard]] const Fingerprints& fingerprints();
+  [[nodiscard]] std::optional<model::Time> next_time();
+  void run_rounds(double speed, bool heeds_stop);
   void flush();
   [[nodiscard]] bool is_stopped() const { return options_.stop != nullptr && *options_.stop; }
   void reclaim_terms();
@@ -44,14 +63,16 @@ class Replay {
   kb::Knowledge& knowledge_;
   model::ResultSink& sink_;
   ProgressMeter progress_;
-  std::optional<connectors::RejectLog> reject_log_;
   connectors::Threads threads_;
   enrichment::Enricher enricher_;
   Pipeline pipeline_;
   LatencyCheck latency_;
+  Sources sources_;
   Merger merger_;
+  std::optional<Fingerprints> fingerprints_;
+  std::vector<std::string> started_afresh_;
   std::function<void()> observer_;
-  std::uint64_t rejected_ = 0;
+  bool has_begun_ = false;
   std::uint64_t pending_ = 0;
   std::size_t live_terms_memory_ = 0;
 };

@@ -31,7 +31,10 @@ struct RunOptions {
   std::string format;
   std::string rejects;
   std::optional<model::Duration> max_delay;
+  std::optional<model::Duration> max_ahead;
+  std::optional<model::Duration> idle;
   bool skip_rejects = false;
+  bool skip_live_rejects = true;
   bool close_windows = false;
   double speed = 0;  // 0: as fast as it goes
   std::size_t threads = 1;
@@ -39,7 +42,9 @@ struct RunOptions {
   std::string plan = "auto";  // a strategy, or a file
   bool no_cache = false;
   std::optional<model::Duration> max_latency;
-  std::string kb_on_error = "stop";
+  std::string kb_on_error;  // empty: `wait` with a live source, else `stop`
+  std::string checkpoint;   // a folder
+  std::optional<model::Duration> checkpoint_every;
 
   // No answer depends on these; tests make them small.
   std::size_t batch_size = 4096;

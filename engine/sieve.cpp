@@ -65,6 +65,11 @@ void Sieve::narrow(const Round& round, std::span<Cursor> cursors) {
   if (const Needed* second = rarest(cursors, &pivot)) keep_near(*second, pivot.cursor, round, cursors, room);
 }
 
+void Sieve::resume_at(Time clock) {
+  clock_ = clock;
+  for (Needed& needed : needed_) needed.latest = clock;
+}
+
 const Sieve::Needed* Sieve::rarest(std::span<const Cursor> cursors, const Needed* but) const {
   const Needed* found = nullptr;
   for (const Needed& needed : needed_) {

@@ -21,6 +21,8 @@ class Sieve {
   // Drops events by the rarest step that is needed, if they are few enough to leave gaps. It must see every
   // round.
   void narrow(const Round& round, std::span<Cursor> cursors);
+  // For a run that goes on from `clock`: any needed event may just have come.
+  void resume_at(model::Time clock);
 
  private:
   // How long before and after a needed event another step's may be.

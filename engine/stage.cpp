@@ -15,7 +15,8 @@ constexpr std::size_t kLeastEventsForThreads = 128;
 }  // namespace
 
 Stage::Stage(const Lane::Context& context, const Parallelism& parallelism, Output output)
-    : position_{.statement = context.statement.event + 1},
+    : program_(context.program),
+      position_{.statement = context.statement.event + 1},
       parallelism_(parallelism),
       output_(std::move(output)) {
   lanes_.push_back(std::make_unique<Lane>(context, Lane::Share(), std::bind_front(&Stage::write, this)));
@@ -119,6 +120,36 @@ std::size_t Stage::memory() const {
 
 void Stage::mark(model::LiveTerms& live) {
   for (const auto& lane : lanes_) lane->detector().mark(live);
+}
+
+// Streams stand by their names, as an edit may give them other numbers.
+void Stage::save(model::StateWriter& out) {
+  cep::Snapshot snapshot;
+  for (const auto& lane : lanes_) lane->save(snapshot);
+  snapshot.renumber(lanes_.size() == 1);
+  std::vector<std::size_t> streams;
+  for (cep::Snapshot::Event& event : snapshot.events) {
+    const std::size_t place = std::ranges::find(streams, event.stream) - streams.begin();
+    if (place == streams.size()) streams.push_back(event.stream);
+    event.stream = place;
+  }
+  out.number(streams.size());
+  for (const std::size_t stream : streams) out.text(program_.streams[stream].schema.name);
+  snapshot.write(out);
+}
+
+void Stage::restore(model::StateReader& in, model::Time clock) {
+  std::vector<std::size_t> streams(in.count());
+  for (std::size_t& stream : streams) {
+    const auto name_of = [](const patterns::Stream& each) -> const std::string& { return each.schema.name; };
+    stream = std::ranges::find(program_.streams, in.text(), name_of) - program_.streams.begin();
+  }
+  cep::Snapshot snapshot = cep::Snapshot::read(in);
+  for (cep::Snapshot::Event& event : snapshot.events) {
+    if (event.stream >= streams.size()) model::StateReader::fail();
+    event.stream = streams[event.stream];
+  }
+  for (const auto& lane : lanes_) lane->restore(snapshot, clock);
 }
 
 }  // namespace semcep::engine

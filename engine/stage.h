@@ -28,6 +28,10 @@ class Stage {
   [[nodiscard]] std::size_t memory() const;
   void mark(model::LiveTerms& live);
 
+  // Between rounds. The number of lanes may differ.
+  void save(model::StateWriter& out);
+  void restore(model::StateReader& in, model::Time clock);
+
  private:
   struct Found {
     model::Time time = 0;
@@ -52,6 +56,7 @@ class Stage {
   [[nodiscard]] Findings* earliest_findings();
   void write_findings();
 
+  const patterns::Program& program_;
   cep::Moment moment_{.number = -1};  // of the last row
   Position position_;
   Parallelism parallelism_;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "connectors/sink.h"
 #include "engine/compare/cut.h"
 #include "engine/inputs.h"
 #include "engine/replay.h"

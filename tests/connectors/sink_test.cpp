@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "connectors/output/value_text.h"
+#include "connectors/reject_log.h"
 #include "model/diagnostic.h"
 #include "model/lexical.h"
 #include "model/output_file.h"

@@ -6,7 +6,7 @@
 #include <catch2/catch.hpp>
 #include <fmt/format.h>
 
-#include "engine/run.h"
+#include "engine/session.h"
 #include "model/diagnostic.h"
 #include "tests/support/files.h"
 #include "tests/twin/answer.h"
@@ -20,6 +20,7 @@ namespace semcep::twin {
 namespace {
 
 constexpr std::uint64_t kDefaultSeeds = 2500;
+constexpr std::uint64_t kSeedsPerResuming = 4;
 constexpr int kMostMismatches = 5;
 constexpr const char* kRandomPlan = "random";
 constexpr std::string_view kRefused = "the program was refused: ";
@@ -40,7 +41,10 @@ std::vector<engine::RunOptions> tunings(std::uint64_t seed) {
   if (dice.chance(50)) tight.max_delay = dice.between(0, 3) * model::kSecond;
   tight.plan = dice.one_of({"auto", "single", "two-step", "multi", kRandomPlan, kRandomPlan, kRandomPlan});
   tight.no_cache = tight.plan != kRandomPlan && dice.chance(30);
-  return {{}, tight};
+  if (seed % kSeedsPerResuming != 0) return {{}, tight};
+  engine::RunOptions resuming{.checkpoint = "checkpoints"};
+  resuming.batch_size = dice.one_of({1, 2, 3});
+  return {{}, tight, resuming};
 }
 
 // Fractions as the twin spells them: `2.0` is `2`, and an average has nine digits.
@@ -61,6 +65,30 @@ std::string with_plain_numbers(const std::string& output) {
   return text;
 }
 
+// Stops the run at a checkpoint, or ends it without one, a few times; each goes on with other options.
+void run_in_parts(engine::RunOptions options, Dice& dice) {
+  struct Killed {};
+  for (int left = 4; left >= 0; --left) {
+    std::atomic<bool> stop = false;
+    options.stop = &stop;
+    options.threads = dice.one_of({1, 2, 3});
+    options.plan = dice.one_of({"auto", "single"});
+    options.reclaim_after = dice.one_of({1, 1000});
+    const auto after_round = [&, rounds = dice.between(1, 6),
+                              is_killed = dice.chance(25)](engine::Session&) mutable {
+      if (left == 0 || --rounds > 0) return;
+      if (is_killed) throw Killed();
+      stop = true;
+    };
+    try {
+      engine::Session(options, {.after_round = after_round}).run();
+    } catch (const Killed&) {
+      continue;
+    }
+    if (!stop) return;
+  }
+}
+
 std::string engine_answer(const Scenario& scenario, engine::RunOptions options) {
   const tests::ScratchFolder folder;
   for (const auto& [name, text] : files_of(scenario)) folder.write(name, text);
@@ -73,8 +101,13 @@ std::string engine_answer(const Scenario& scenario, engine::RunOptions options) 
   try {
     Dice dice(options.batch_size + options.threads);
     if (options.plan == kRandomPlan) options.plan = folder.write("plan.json", random_plan(options, dice));
-    engine::RunStats stats;
-    engine::run(options, stats);
+    if (engine::RunStats stats; options.checkpoint.empty()) {
+      engine::run(options, stats);
+    } else {
+      options.checkpoint = folder.path(options.checkpoint);
+      dice = Dice(std::hash<std::string>()(tests::contents_of(options.program)));
+      run_in_parts(options, dice);
+    }
   } catch (const model::ProgramError& error) {
     return std::string(kRefused) + error.what();
   } catch (const std::exception& error) {
@@ -93,6 +126,7 @@ std::string as_case(const Scenario& scenario, const engine::RunOptions& options,
   for (const Stream& stream : scenario.streams)
     text += fmt::format(" --input {}={}", stream.name, file_of(stream));
   if (scenario.close_windows) text += " --close-windows";
+  if (!options.checkpoint.empty()) text += " --checkpoint " + options.checkpoint;
   if (options.no_cache) text += " --no-cache";
   if (options.threads > 1) text += fmt::format(" --threads {}", options.threads);
   if (options.max_delay) text += " --max-delay " + model::format_duration(*options.max_delay);

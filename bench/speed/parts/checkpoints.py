@@ -1,0 +1,42 @@
+"""A run with checkpoints against one without. Their output must be the same, byte for byte."""
+
+import hashlib
+import shutil
+import sys
+
+from speed.data import Workload
+from speed.report import Figure, Report, millions
+from speed.sitting import Sitting, Timed
+
+WORKLOADS = ["star", "chain", "partitioned"]
+LEAST_SHARE = 0.9
+
+
+def into_file(sitting: Sitting, workload: Workload, checkpoints: bool) -> Timed:
+    output, folder = sitting.scratch / "matches.jsonl", sitting.scratch / "checkpoints"
+    command = [*sitting.command(workload), "--output", output]
+    if checkpoints:
+        command += ["--checkpoint", folder]
+
+    def again(timed: Timed) -> None:
+        sitting.run_once(workload, timed, command)
+        timed.outputs.add(hashlib.sha256(output.read_bytes()).digest())
+        output.unlink()
+        if checkpoints:
+            shutil.rmtree(folder)
+
+    return Timed(again=again)
+
+
+def measure(sitting: Sitting, names: list[str]) -> Report:
+    report = Report("Checkpoints", ["workload", "matches", "M ticks/s without", "with", "share", "MB with"])
+    for name in names:
+        workload = sitting.data.market(name, sitting.ticks)
+        plain, safe = (into_file(sitting, workload, checkpoints) for checkpoints in (False, True))
+        sitting.take_turns([plain, safe])
+        if len(plain.outputs | safe.outputs) != 1:
+            sys.exit(f"bench: {name}: the output is not the same with checkpoints and without")
+        speeds = (millions(workload.events, timed.median()) for timed in (plain, safe))
+        report.add(name, workload.matches, *speeds, safe.ratio_to(plain), safe.peak())
+        report.figures.append(Figure("With checkpoints, of without", name, safe.ratio_to(plain), LEAST_SHARE))
+    return report

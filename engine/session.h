@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "connectors/sink.h"
+#include "engine/checkpoint/folder.h"
+#include "engine/replay.h"
+
+namespace semcep::engine {
+
+// One run, from opening its inputs, knowledge and output to its last checkpoint. It borrows the options.
+class Session {
+ public:
+  // For a front that feeds or watches a run itself. Each may be empty, and is called on the run's thread.
+  struct Hooks {
+    connectors::TransportFactory open_transport;
+    // In place of connectors::open_sink, whose arguments it gets.
+    std::function<std::unique_ptr<connectors::Sink>(std::vector<model::ResultSchema>,
+                                                    const connectors::SinkOptions&, const model::TermTable&)>
+        open_sink;
+    // With live sources, there is a round at least every 50 ms, if only an empty one.
+    std::function<void(Session&)> after_round;
+  };
+
+  // Resumes the newest checkpoint, if there is one. Throws model::Error, and model::Stopped.
+  explicit Session(const RunOptions& options, Hooks hooks = {});
+
+  // Until the inputs end or `stop` is set. Throws model::Error; the matches until then have been written.
+  void run();
+
+  [[nodiscard]] Job& job() { return job_; }
+  [[nodiscard]] Replay& replay() { return *replay_; }
+  [[nodiscard]] bool is_resumed() const { return is_resumed_; }
+  // The statements of a resumed run that are new, or have changed.
+  [[nodiscard]] const std::vector<std::string>& started_afresh() const { return replay_->started_afresh(); }
+  [[nodiscard]] std::uint64_t checkpoints() const { return checkpoints_; }  // that it has written
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void open_sink();
+  [[nodiscard]] Checkpoint resume_sink();
+  void tell_of_resuming() const;
+  void after_round();
+  void take_checkpoint();
+  void abandon_sink();
+
+  const RunOptions& options_;
+  Hooks hooks_;
+  Job job_;
+  std::optional<CheckpointFolder> folder_;
+  std::unique_ptr<connectors::Sink> sink_;
+  std::optional<kb::Knowledge> knowledge_;
+  std::optional<Replay> replay_;
+  bool is_resumed_ = false;
+  Clock::time_point checkpoint_due_;
+  std::uint64_t checkpoints_ = 0;
+};
+
+}  // namespace semcep::engine

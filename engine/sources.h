@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "connectors/live/live_inputs.h"
+#include "connectors/reject_log.h"
+#include "engine/checkpoint/bookmark.h"
+#include "engine/checkpoint/checkpoint.h"
+#include "engine/job.h"
+
+namespace semcep::engine {
+
+// Where a run goes on from, and what it needs to be resumed in turn.
+struct Origin {
+  Checkpoint checkpoint;  // with no parts at the first start
+  connectors::TransportFactory open_transport = connectors::open_transport;
+};
+
+// The files, pipes and live sources of a run, and their rejects. It borrows the job and the options.
+class Sources {
+ public:
+  // `inputs` are by stream. `reading` has all but the locations and what concerns rejects. No event is before
+  // `clock`.
+  Sources(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
+          const connectors::SourceOptions& reading, const Origin& origin, model::Time clock);
+
+  // Null if the stream has no input. Ask once for each; this must outlive the result.
+  [[nodiscard]] std::unique_ptr<connectors::EventSource> take(std::size_t stream) {
+    return std::move(sources_[stream]);
+  }
+
+  [[nodiscard]] bool are_live() const { return live_.has_value(); }
+  [[nodiscard]] std::uint64_t rejected() const { return rejected_; }
+  void flush();
+  // Live sources give what they hold, and end.
+  void drain() { live_->drain(); }
+
+  void save(Checkpoint& checkpoint);
+  // What `save` last gave is on disk.
+  void commit();
+
+ private:
+  void open_files(std::size_t stream, connectors::SourceOptions reading, const Checkpoint& saved);
+  void open_live(const std::vector<std::vector<std::string>>& inputs, connectors::SourceOptions reading,
+                 const Origin& origin);
+  void reject(const model::Reject& reject);
+
+  Job& job_;
+  const RunOptions& options_;
+  std::optional<connectors::RejectLog> reject_log_;
+  std::uint64_t rejected_ = 0;
+  std::map<std::string, Bookmark> bookmarks_;  // by the name of their part
+  std::optional<connectors::LiveInputs> live_;
+  std::vector<std::unique_ptr<connectors::EventSource>> sources_;
+};
+
+}  // namespace semcep::engine

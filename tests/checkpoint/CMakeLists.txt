@@ -1,0 +1,3 @@
+semcep_tests(state semcep_model)
+semcep_script_test(checkpoint_kills kills_test.py)
+semcep_script_test(checkpoint_resuming resuming_test.py)
