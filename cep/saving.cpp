@@ -58,9 +58,12 @@ class Saver {
 
   void add(const Node& node) {
     const auto place_after = [&](const Ref<Node>& other) { return other ? nodes_.at(other.get()) + 1 : 0; };
+    // A table may have come along for the sake of a filter, and then depends on the plan.
+    const bool has_outputs = !holdings_.machine.conditions.steps[node.step].outputs.empty();
     snapshot_.nodes.push_back({events_.at(node.event->sequence), node.step, node.length,
-                               nodes_.at(node.opener), place_of(node.solutions), place_after(node.parent),
-                               place_after(node.alternative), node.start, node.best_start});
+                               nodes_.at(node.opener), has_outputs ? place_of(node.solutions) : 0,
+                               place_after(node.parent), place_after(node.alternative), node.start,
+                               node.best_start});
   }
 
   Place place_of(const model::SharedTable& table) {
@@ -117,7 +120,7 @@ class Restorer {
 
   [[nodiscard]] model::SharedTable table_at(Place place, std::size_t width) const {
     const model::SharedTable table = place == 0 ? nullptr : checked(snapshot_.tables, place - 1);
-    if (table && table->width() != width) model::StateReader::fail();
+    if (table && table->width() < width) model::StateReader::fail();
     return table;
   }
 

@@ -45,7 +45,9 @@ class KillsTest(MarketTest):
         self.assertEqual(self.read("rejects"), self.read("whole-rejects"))
 
     def have_ticks(self, count):
-        self.write("ticks.csv", HEADER + "1,A,bad,1\n".join(ticks(at, at + 500) for at in range(0, count, 500)))
+        self.write(
+            "ticks.csv", HEADER + "1,A,bad,1\n".join(ticks(at, at + 500) for at in range(0, count, 500))
+        )
 
     def test_at_full_speed(self):
         self.have_ticks(20_000 if SANITIZED else 200_000)

@@ -43,4 +43,6 @@ class MarketTest(CommandTest):
         self.semcep(f"{RUN} --output whole-{name} {options}")
         self.assertGreater(len(self.read(name)), 1000)
         # assertEqual would take minutes to describe a difference.
-        self.assertTrue(self.read(name) == self.read(f"whole-{name}"), f"{name} differs from an unbroken run's")
+        self.assertTrue(
+            self.read(name) == self.read(f"whole-{name}"), f"{name} differs from an unbroken run's"
+        )

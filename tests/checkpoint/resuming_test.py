@@ -6,6 +6,7 @@ import signal
 import time
 import unittest
 
+from harness import SANITIZED
 from market import FORMAT_1, HEADER, RESUMABLE, RUN, MarketTest, ticks
 
 
@@ -27,6 +28,29 @@ class ResumingTest(MarketTest):
                 self.have_ticks(count)
                 self.semcep(f"{RUN} --checkpoint state-{name} --output {name} --close-windows")
             self.assert_as_unbroken(name, "--close-windows")
+
+    def test_it_may_stop_after_any_event(self):
+        for count in range(1000, 1300, 60 if SANITIZED else 7):
+            self.have_ticks(count)
+            self.semcep(f"{RESUMABLE} --threads {1 + count % 2}")
+        self.assert_as_unbroken()
+
+    def test_a_match_that_was_reported_still_outdoes_its_parts(self):
+        rise = "".join(f"{1_700_000_000_000 + 100 * step},A,{step},500\n" for step in range(5))
+        for last in (1_700_000_001_050, 1_700_000_005_000):
+            rise += f"{last},B,1,500\n"
+            self.write("ticks.csv", HEADER + rise)
+            self.semcep(RESUMABLE)
+            self.assertEqual([json.loads(line)["steps"] for line in self.lines_of("Rise", "out.jsonl")], [5])
+
+    def test_a_solution_that_only_a_filter_needs_is_not_kept(self):
+        self.edit(
+            "{ FILTER (t.volume > 900) }", "{ ?x :symbol t.symbol . FILTER (?x = :a || t.volume > 900) }"
+        )
+        self.semcep(RESUMABLE)
+        self.have_ticks(1100)
+        self.semcep(RESUMABLE)
+        self.assert_as_unbroken()
 
     def test_a_checkpoint_of_format_1_opens_whole(self):
         self.semcep(f"{RUN} --output out.jsonl")
@@ -57,12 +81,16 @@ class ResumingTest(MarketTest):
             self.assertEqual(self.read("out.jsonl"), before)
 
     def test_a_damaged_checkpoint_gives_way_to_the_one_before(self):
-        for count, damage in enumerate([lambda old: old[:-9], lambda old: old[:99] + b"x" + old[100:], lambda _: b""]):
+        for count, damage in enumerate(
+            [lambda old: old[:-9], lambda old: old[:99] + b"x" + old[100:], lambda _: b""]
+        ):
             self.have_ticks(1000 + 300 * count)
             self.semcep(RESUMABLE)
             newest = self.checkpoints()[-1]
             newest.write_bytes(damage(newest.read_bytes()))
-            self.assertIn(f"{newest.name}: warning: this checkpoint is damaged", self.semcep(RESUMABLE).stderr)
+            self.assertIn(
+                f"{newest.name}: warning: this checkpoint is damaged", self.semcep(RESUMABLE).stderr
+            )
             self.assert_as_unbroken()
 
     def test_with_all_damaged_nothing_is_touched(self):
@@ -85,7 +113,9 @@ class ResumingTest(MarketTest):
     def test_an_edit_restarts_only_what_depends_on_it(self):
         self.semcep(RESUMABLE)
         self.edit("STREAM ticks", "STREAM unused EVERY 1h\nSTREAM ticks")
-        self.edit("EVENT Contagion", "EVENT New { MATCH ticks AS t { FILTER (t.volume = 7) } }\nEVENT Contagion")
+        self.edit(
+            "EVENT Contagion", "EVENT New { MATCH ticks AS t { FILTER (t.volume = 7) } }\nEVENT Contagion"
+        )
         self.have_ticks(2000)
         errors = self.semcep(f"{RESUMABLE} --param least=50").stderr
         self.assertIn("starting afresh: New, Quiet, Calm\n", errors)
