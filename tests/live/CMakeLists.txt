@@ -1,0 +1,3 @@
+foreach(name mqtt web lines)
+  semcep_script_test(live_${name} ${name}_test.py)
+endforeach()
