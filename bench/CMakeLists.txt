@@ -15,3 +15,7 @@ add_executable(pipe_latency pipe_latency.cpp)
 
 add_executable(orders orders.cpp)
 target_link_libraries(orders PRIVATE fmt::fmt)
+
+pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)
+add_executable(kafka_floor kafka_floor.cpp)
+target_link_libraries(kafka_floor PRIVATE PkgConfig::rdkafka)

@@ -5,9 +5,10 @@ find_package(simdjson REQUIRED)
 find_package(TBB REQUIRED)
 find_package(wslay REQUIRED)
 pkg_check_modules(mosquitto REQUIRED IMPORTED_TARGET libmosquitto>=2.0)
+pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka>=2.0)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 semcep_folder(connectors USES rdf LIBRARIES date::date-tz simdjson::simdjson TBB::tbb PkgConfig::xxhash
-              CURL::libcurl OpenSSL::Crypto PkgConfig::mosquitto wslay)
+              CURL::libcurl OpenSSL::Crypto PkgConfig::mosquitto PkgConfig::rdkafka wslay)
 set_source_files_properties(network/transfer.cpp PROPERTIES COMPILE_DEFINITIONS SEMCEP_VERSION="${PROJECT_VERSION}")
 if(SEMCEP_SANITIZER STREQUAL "thread")
   # The inline half of TBB would be seen without the half that orders it.
