@@ -11,6 +11,7 @@ int main(int count, char** arguments) {
   rd_kafka_conf_t* conf = rd_kafka_conf_new();
   rd_kafka_conf_set(conf, "bootstrap.servers", arguments[1], nullptr, 0);
   rd_kafka_conf_set(conf, "auto.commit.enable", "false", nullptr, 0);
+  rd_kafka_conf_set(conf, "log_level", "3", nullptr, 0);
   rd_kafka_conf_set(conf, "fetch.wait.max.ms", "100", nullptr, 0);
   // With its usual bounds, librdkafka would rest for a second whenever its queue fills.
   rd_kafka_conf_set(conf, "queued.min.messages", "10000000", nullptr, 0);
