@@ -204,8 +204,10 @@ class KafkaTransport final : public Transport {
   void take_error(const rd_kafka_message_t& message, Partition& partition) {
     const std::string name = fmt::format("{}/{}", partition.topic, partition.id);
     if (message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET && partition.next < 0) {
-      // It only failed to find the beginning.
-      rd_kafka_seek(partition.handle.get(), partition.id, RD_KAFKA_OFFSET_BEGINNING, 0);
+      // The beginning moved while it was looked up.
+      rd_kafka_consume_stop(partition.handle.get(), partition.id);
+      rd_kafka_consume_start_queue(partition.handle.get(), partition.id, partition.next,
+                                   partition.queue.get());
     } else if (message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) {
       health_.fail(
           fmt::format("{} no longer has the offset {}, at which the run would go on: retention has deleted "

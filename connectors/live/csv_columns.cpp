@@ -38,6 +38,27 @@ bool has_number(std::string_view row) {
   return false;
 }
 
+// The number of fields under each separator.
+using Widths = std::array<std::size_t, kSeparators.size()>;
+
+Widths widths_of(std::string_view row) {
+  Widths widths{1, 1, 1, 1};
+  std::size_t commas = 0;
+  bool quoted = false;
+  for (const char c : row) {
+    commas += c == ',' && !quoted ? 1 : 0;
+    if (c != '"' && c != '\t' && c != ';' && c != '|') [[likely]]
+      continue;
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (!quoted) {
+      ++widths[kSeparators.find(c)];
+    }
+  }
+  widths.back() += commas;
+  return widths;
+}
+
 }  // namespace
 
 CsvColumns::CsvColumns(const model::Schema& schema) : schema_(schema) {
@@ -51,6 +72,7 @@ CsvColumns::CsvColumns(const model::Schema& schema) : schema_(schema) {
 }
 
 bool CsvColumns::is_header(std::string_view row, bool is_first) const {
+  if (row.empty() || (!is_first && model::is_digit(row.front()))) return false;
   if (names_.empty()) return is_first && schema_.time_attribute && !has_number(row);
   const auto is_there = [row](const std::string& name) { return has_word(row, name); };
   const auto is_separated = [row] { return row.find_first_of(kSeparators) != std::string_view::npos; };
@@ -80,12 +102,7 @@ Layout CsvColumns::layout_of(std::string_view header) const {
 
 RowShape CsvColumns::shape_of(std::string_view row) const {
   if (least_width_ == 1 && !has_numbers_) return {kNoSeparator, 1};
-  std::array<std::size_t, kSeparators.size()> widths{1, 1, 1, 1};
-  bool quoted = false;
-  for (const char c : row) {
-    quoted = quoted != (c == '"');
-    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] += !quoted && c == kSeparators[i] ? 1 : 0;
-  }
+  const Widths widths = widths_of(row);
   for (std::size_t i = 0; i < widths.size(); ++i) {
     if (widths[i] == least_width_ && least_width_ > 1) return {kSeparators[i], widths[i]};
     if (widths[i] > least_width_ && has_numbers_) return {kSeparators[i], widths[i]};

@@ -110,13 +110,14 @@ class TextDecoder final : public Decoder {
   }
 
   void add_rows(std::string_view rows, const Message& message) {
-    rows.remove_prefix(rows.find_first_not_of("\r\n"));
-    const auto first_row = [&] { return rows.substr(0, rows.find('\n')); };
-    if (take_header(model::trimmed(first_row()))) {
-      rows.remove_prefix(std::min(rows.size(), first_row().size() + 1));
+    while (rows.starts_with('\n') || rows.starts_with('\r')) rows.remove_prefix(1);
+    std::string_view first = rows.substr(0, rows.find('\n'));
+    if (take_header(model::trimmed(first))) {
+      rows.remove_prefix(std::min(rows.size(), first.size() + 1));
       if (rows.empty()) return;
+      first = rows.substr(0, rows.find('\n'));
     }
-    const CsvParser& csv = parser_for(first_row());
+    const CsvParser& csv = parser_for(first);
     if (!csv.parser) return reject(csv.fault, message);
     if (rows.find('"') != kNone) {
       scratch_.assign(rows) += '\n';

@@ -312,6 +312,16 @@ class Delivery(KafkaTest):
         wait_until(lambda: len(self.values("slow")) > 1, "the commit")
         self.assertEqual([json.loads(value).get("price") for value in self.values("slow")], [None, *range(5)])
 
+    def test_a_broker_that_freezes_in_a_commit_doubles_nothing(self) -> None:
+        (self.folder / "t.csv").write_text("\n".join(["time,symbol,price", *ticks(2000)]))
+        sink = BROKER.create(self.topic) + "?transaction.timeout.ms=2000"
+        self.launch(f"--input t.csv --speed 500 --output {sink} --checkpoint state --checkpoint-every 1ms")
+        wait_until(lambda: self.values(self.topic), "a commit")
+        BROKER.freeze(4)
+        self.assertEqual(self.process.wait(SECONDS), 0, self.errors())
+        wait_until(lambda: len(self.values(self.topic)) >= 2000, "the last commit")
+        self.assertEqual([json.loads(value)["price"] for value in self.values(self.topic)], list(range(2000)))
+
     def test_no_match_is_lost_while_the_broker_and_the_endpoint_restart(self) -> None:
         self.program(
             STREAM

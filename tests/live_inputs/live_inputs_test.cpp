@@ -318,6 +318,59 @@ TEST_CASE("the order is that of a sort, however messages come and whenever the r
   }
 }
 
+TEST_CASE("messages that are parsed together give what they give one by one") {
+  const Lines samples{R"({"time":5,"symbol":"A","volume":1})",
+                      "{\n\"time\": 5\n}",
+                      R"([{"time":5},{"@time":5}])",
+                      "5,\"A\",1\n5,B,\"1,234\"",
+                      "5;A;1.234",
+                      "5;A;2,0",
+                      "volume,time,symbol",
+                      "03/04/2014,A,1",
+                      "13/04/2014,A,1",
+                      "20140527,A,1",
+                      "5\tA\t1"};
+  const std::string_view noise = "{}[]\",;\n\r\\# 5\xFF";
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    CAPTURE(seed);
+    std::mt19937 random(seed);
+    Rig together({ticks()});
+    Rig alone({ticks()});
+    alone.options.reading.batch_size = 1;
+    for (int count = 0; count < 100; ++count) {
+      std::string payload = samples[random() % samples.size()];
+      while (!payload.empty() && random() % 2 == 0)
+        payload.replace(random() % payload.size(), random() % 9, random() % 2,
+                        noise[random() % noise.size()]);
+      for (Rig* rig : {&together, &alone}) rig->send(payload);
+    }
+    for (Rig* rig : {&together, &alone}) {
+      rig->options.max_delay = model::kForever;
+      rig->events();
+      rig->inputs->drain();
+    }
+    REQUIRE(together.events() == alone.events());
+    REQUIRE(together.rejects == alone.rejects);
+    REQUIRE_FALSE(together.events().empty());
+  }
+}
+
+TEST_CASE("a message ends the wait for it") {
+  Rig rig({ticks()});
+  std::function<void()> wake;
+  rig.options.longest_wait = model::kDay;
+  rig.options.open_transport = [&](const connectors::Url&, const connectors::TransportOptions& own) {
+    wake = own.wake;
+    return std::make_unique<FakeTransport>(rig.topics[0], "");
+  };
+  rig.options.reading.before_waiting = [&] {
+    rig.send("1,A,1");
+    wake();
+  };
+  rig.read(0);
+  CHECK(rig.by_stream[0] == Lines{"1|A|1"});
+}
+
 TEST_CASE("held events outlast an edit of the stream and of its source") {
   Rig rig({ticks()});
   rig.options.max_delay = kMinute;

@@ -5,6 +5,7 @@ It dies with the thread that started it.
 """
 
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -83,6 +84,13 @@ class Broker:
         if self._process:
             self._process.kill()
             self._process.wait()
+
+    def freeze(self, seconds: float) -> None:
+        """Its connections stay open meanwhile, and what is sent on them is answered afterwards."""
+        assert self._process
+        self._process.send_signal(signal.SIGSTOP)
+        time.sleep(seconds)
+        self._process.send_signal(signal.SIGCONT)
 
     def create(self, topic: str, partitions: int = 1, settings: dict[str, str] | None = None) -> str:
         """Returns the topic's URL."""
