@@ -82,7 +82,7 @@ Url::Url(std::string_view text) : written(text) {
   while (!text.empty()) {
     std::string_view pair = take_until(text, '&');
     const std::string name = decoded(take_until(pair, '='));
-    if (!name.empty()) query[name] = options.emplace_back(name, decoded(pair)).second;
+    if (!name.empty()) options.emplace_back(name, decoded(pair));
   }
 }
 

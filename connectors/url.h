@@ -25,7 +25,6 @@ struct Url {
   std::string password;
   std::string hosts;  // `host:port`, or several with commas
   std::string path;   // without its first `/`; after `follow:`, all the rest as it is
-  std::map<std::string, std::string> query;
   std::vector<std::pair<std::string, std::string>> options;  // in their order
   std::string resource;  // for HTTP and WebSocket: the path and the query as they are written, from `/` on
 

@@ -7,6 +7,7 @@
 #include "connectors/input/chunk_stream.h"
 #include "connectors/input/reject_reporter.h"
 #include "connectors/order/order.h"
+#include "connectors/wall_clock.h"
 #include "model/diagnostic.h"
 
 namespace semcep::connectors {
@@ -60,7 +61,7 @@ class TextArrivals final : public InputArrivals {
     for (std::size_t input = 0; input < present_.size(); ++input)
       present_[input] = present_[input] || chunk_->present[input];
     if (!schema_.time_attribute) {
-      const Time now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+      const Time now = wall_clock();
       std::ranges::fill(chunk_->events.times, std::max(now, newest_));
     }
     return true;

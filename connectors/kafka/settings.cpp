@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "connectors/url_options.h"
 #include "model/diagnostic.h"
 #include "model/text.h"
 
@@ -75,11 +76,11 @@ KafkaSettings::KafkaSettings(const Url& url, std::initializer_list<std::string_v
   properties["bootstrap.servers"] = url.hosts;
   if (!url.user.empty()) {
     properties["security.protocol"] = "sasl_ssl";
-    if (!url.query.contains("sasl.mechanisms")) properties["sasl.mechanism"] = "PLAIN";
+    if (UrlOptions(url).texts("sasl.mechanisms").empty()) properties["sasl.mechanism"] = "PLAIN";
     properties["sasl.username"] = url.user;
     if (!url.password.empty()) properties["sasl.password"] = secrets_.emplace_back(url.password);
   }
-  for (const auto& [name, value] : url.query) {
+  for (const auto& [name, value] : url.options) {
     if (name.find('.') != std::string::npos || without_origin(name) == "password") {
       set_property(name, value);
     } else if (std::ranges::count(options, name) != 0) {

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "connectors/live/journal_store.h"
+#include "connectors/wall_clock.h"
 #include "model/diagnostic.h"
 #include "model/lexical.h"
 
@@ -61,10 +62,6 @@ class JournalMemory final : public JournalStore {
   std::uint64_t oldest_ = 1;
   std::size_t bytes_ = 0;
 };
-
-model::Time wall_clock() {
-  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-}
 
 }  // namespace
 

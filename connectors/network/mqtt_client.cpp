@@ -163,7 +163,7 @@ void MqttClient::check(int code) const {
     case MOSQ_ERR_INVAL:
     case MOSQ_ERR_MALFORMED_UTF8:
     case MOSQ_ERR_PAYLOAD_SIZE: throw Refused(mosquitto_strerror(code));
-    case MOSQ_ERR_ERRNO: throw Broken(system_message(error));
+    case MOSQ_ERR_ERRNO: throw Broken(error != 0 ? system_message(error) : "the connection was closed");
     case MOSQ_ERR_EAI: throw Broken("the host is unknown");
     case MOSQ_ERR_KEEPALIVE: throw Broken("no answer to a ping");
     case MOSQ_ERR_CONN_LOST:

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <filesystem>
 #include <optional>
 
@@ -12,6 +11,7 @@
 
 #include "connectors/descriptor.h"
 #include "connectors/limits.h"
+#include "connectors/wall_clock.h"
 #include "model/diagnostic.h"
 #include "model/state.h"
 #include "model/text.h"
@@ -75,8 +75,7 @@ class FollowedFile final : public Transport {
 
   void take(std::size_t /*partition*/, std::size_t most, std::vector<Message>& messages) override {
     messages.clear();
-    const model::Time now =
-        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+    const model::Time now = wall_clock();
     while (messages.size() < std::min(most, kMostChunks) && (file_ || open_anew())) {
       // This is asked first, since the old file may get its last lines just before the new one gets its
       // first.

@@ -1,6 +1,7 @@
 #include "connectors/live/journal.h"
 
 #include <algorithm>
+#include <map>
 #include <random>
 #include <thread>
 

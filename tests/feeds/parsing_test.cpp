@@ -1,3 +1,4 @@
+#include <map>
 #include <random>
 
 #include <catch2/catch.hpp>

@@ -183,7 +183,7 @@ class Guards(MqttTest):
         for url, message in {
             f"mqtt://{place}": "no topic filter",
             f"mqtt://{place}/a/#/b": "no topic filter",
-            f"mqtt://{place}/a?pasword={SECRET}": "no option 'pasword'\nhint: its options are keep-alive, password,",
+            f"mqtt://{place}/a?pasword={SECRET}": "no option 'pasword'\nhint: its options are keep-alive,",
             f"mqtt://ann@{place}/a?password=x&{SECRET}": "an option is unknown",
             f"mqtt://{place}/a?ca-file=secret.txt": "no option 'ca-file'",
             f"mqtts://{place}/a?ca-file=absent": "cannot read the ca-file absent",

@@ -59,11 +59,12 @@ class EventStreams(LiveTest):
 
         def answer(request):
             if enough.is_set() and next_number(request) > max(sent):
-                return request.reply(204)
+                request.reply(204)
+                return
             request.begin_events()
             for n in itertools.count(next_number(request)):
                 if enough.is_set() and n > max(sent):
-                    return None
+                    return
                 sent.append(n)
                 request.send(event(n))
                 time.sleep(0.002)
