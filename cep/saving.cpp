@@ -119,7 +119,7 @@ class Restorer {
   }
 
   [[nodiscard]] model::SharedTable table_at(Place place, std::size_t width) const {
-    const model::SharedTable table = place == 0 ? nullptr : checked(snapshot_.tables, place - 1);
+    model::SharedTable table = place == 0 ? nullptr : checked(snapshot_.tables, place - 1);
     if (table && table->width() < width) model::StateReader::fail();
     return table;
   }
