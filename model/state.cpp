@@ -179,8 +179,13 @@ EventBatch StateReader::events(const Schema& schema) {
     batch.times[row] = integer();
     batch.lines[row] = number();
   }
+  // The hidden attributes of an RDF stream have no names, and go by their order.
+  auto unnamed = schema.attributes.begin();
   for (std::size_t left = count(); left > 0; --left) {
-    const auto attribute = std::ranges::find(schema.attributes, text(), &Attribute::name);
+    const std::string_view name = text();
+    const auto attribute = std::ranges::find(name.empty() ? unnamed : schema.attributes.begin(),
+                                             schema.attributes.end(), name, &Attribute::name);
+    if (name.empty() && attribute != schema.attributes.end()) unnamed = attribute + 1;
     const std::uint64_t type = number();
     std::vector<Value> column(batch.size());
     for (Value& each : column) each = value();

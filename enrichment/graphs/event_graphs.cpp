@@ -91,6 +91,13 @@ EventGraph EventGraphs::read(std::span<const Value> attributes, std::vector<Fill
       fillers.emplace_back(attributes[attribute], terms_);
     return {&mapped_, static_cast<std::uint64_t>(attributes.back().as_integer()), first};
   }
+  // It was saved before its stream was edited to read RDF, and its graph is empty.
+  if (!attributes[model::kShapeColumn].is_bound()) {
+    model::GraphPacker packer;
+    packer.start({TermType::kBlank, "event"});
+    packer.finish(0);
+    return {&unpacked(terms_.string(packer.shape())), 0, first};
+  }
   const Shape& shape = unpacked(attributes[model::kShapeColumn]);
   model::VaryingTerms texts(terms_.text(attributes[model::kVaryingTermsColumn]));
   for (model::TermView term : shape.fillers) {
