@@ -15,10 +15,6 @@ namespace {
 
 constexpr double kBytesOfEvent = 32;
 
-bool takes_input(const patterns::Stream& stream) {
-  return !stream.producer && !stream.every && stream.members.empty();
-}
-
 std::size_t stream_for(const NamedSource& source, const patterns::Program& program) {
   std::vector<std::string> names;
   std::optional<std::size_t> found;
@@ -42,6 +38,10 @@ std::size_t stream_for(const NamedSource& source, const patterns::Program& progr
 }
 
 }  // namespace
+
+bool takes_input(const patterns::Stream& stream) {
+  return !stream.producer && !stream.every && stream.members.empty();
+}
 
 std::vector<std::vector<std::string>> assign_inputs(const Job& job,
                                                     const std::vector<std::string>& arguments) {

@@ -8,6 +8,9 @@
 
 namespace semcep::engine {
 
+// False for a stream whose events the program makes itself.
+bool takes_input(const patterns::Stream& stream);
+
 // For each stream, the files that --input gives it. Throws model::UsageError where they do not fit the
 // program.
 std::vector<std::vector<std::string>> assign_inputs(const Job& job,

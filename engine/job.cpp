@@ -8,7 +8,6 @@
 #include "engine/named_source.h"
 #include "engine/progress.h"
 #include "model/text.h"
-#include "patterns/compile.h"
 
 namespace semcep::engine {
 namespace {
@@ -16,8 +15,7 @@ namespace {
 using patterns::Program;
 
 Program compile(const RunOptions& options, model::TermTable& terms, patterns::Wordings& wordings) {
-  patterns::Compilation compilation =
-      patterns::compile_file(options.program, {options.params, names_in(options.knowledge)}, terms);
+  patterns::Compilation compilation = compile_program(options, terms);
   if (compilation.has_errors()) throw model::ProgramError(compilation.render_diagnostics());
   if (!compilation.diagnostics.empty() && options.notify) options.notify(compilation.render_diagnostics());
   wordings = std::move(compilation.wordings);
@@ -103,6 +101,13 @@ void require_default_graph(const planner::Demand& demand, const std::vector<kb::
 }
 
 }  // namespace
+
+patterns::Compilation compile_program(const RunOptions& options, model::TermTable& terms) {
+  const patterns::CompileOptions compiling{options.params, names_in(options.knowledge), options.resources};
+  return options.program_text
+             ? patterns::compile_text(*options.program_text, options.program, compiling, terms)
+             : patterns::compile_file(options.program, compiling, terms);
+}
 
 Job::Job(const RunOptions& options)
     : program(compile(options, terms, wordings)),

@@ -5,7 +5,7 @@
 #include "engine/run.h"
 #include "kb/knowledge.h"
 #include "kb/ontology.h"
-#include "patterns/wording.h"
+#include "patterns/compile.h"
 #include "planner/demand.h"
 
 namespace semcep::engine {
@@ -26,6 +26,9 @@ class Job {
   planner::Demand demand;            // of those, and of the statements that they read
   std::vector<kb::SourceLocation> knowledge;
 };
+
+// With its diagnostics, whether or not it has errors.
+patterns::Compilation compile_program(const RunOptions& options, model::TermTable& terms);
 
 // "did you mean ...?" for a near miss, else a list of the `known` names, which are `what`.
 std::string hint_for_name(const std::string& name, const std::vector<std::string>& known,

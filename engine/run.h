@@ -11,6 +11,10 @@
 
 #include "model/time.h"
 
+namespace semcep::model {
+struct Reject;
+}  // namespace semcep::model
+
 namespace semcep::engine {
 
 struct RunProgress {
@@ -26,6 +30,8 @@ struct RunOptions {
   std::vector<std::string> inputs;     // `[stream=]source`
   std::vector<std::string> knowledge;  // `[name=]source`
   std::map<std::string, std::string> params;
+  std::optional<std::string> program_text;                      // in place of the file's
+  std::optional<std::map<std::string, std::string>> resources;  // as patterns::CompileOptions has them
   std::vector<std::string> emit;
   std::string output;
   std::string format;
@@ -52,6 +58,7 @@ struct RunOptions {
   std::size_t reclaim_after = std::size_t{16} << 20;  // bytes of new terms
 
   std::function<void(const std::string&)> notify;  // warnings and notes for the user, a whole message each
+  std::function<void(const model::Reject&)> on_reject;
   // Called a few times a second in a long run; with nothing when what it shows has to make room or go.
   std::function<void(const std::optional<RunProgress>&)> on_progress;
   const std::atomic<bool>* stop = nullptr;  // set to end the run early and in good order

@@ -57,12 +57,19 @@ Session::Session(const RunOptions& options, Hooks hooks)
     : options_(options), hooks_(std::move(hooks)), job_(options) {
   const std::vector<std::vector<std::string>> inputs = readable_files(assign_inputs(job_, options.inputs));
   enrichment::Options planning = enrichment_options(job_, options, inputs);
-  if (!options.checkpoint.empty()) folder_.emplace(options.checkpoint);
+  const auto open_folder = [&] {
+    if (!options.checkpoint.empty()) folder_.emplace(options.checkpoint);
+  };
+  if (!hooks_.take_over) open_folder();
   kb::KnowledgeOptions asking = knowledge_options(job_, options);
   asking.before_waiting = [this] {
     if (sink_) sink_->flush();
   };
   knowledge_.emplace(job_.knowledge, job_.terms, std::move(asking));
+  if (hooks_.take_over) {
+    hooks_.take_over();
+    open_folder();
+  }
   open_sink();
   try {
     Origin origin;

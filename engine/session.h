@@ -21,6 +21,9 @@ class Session {
     std::function<std::unique_ptr<connectors::Sink>(std::vector<model::ResultSchema>,
                                                     const connectors::SinkOptions&, const model::TermTable&)>
         open_sink;
+    // Once the program and its knowledge are ready, and before the checkpoints, inputs and output are opened.
+    // Until then, another run may be using them.
+    std::function<void()> take_over;
     // With live sources, there is a round at least every 50 ms, if only an empty one.
     std::function<void(Session&)> after_round;
   };

@@ -73,6 +73,7 @@ void Sources::open_live(const std::vector<std::vector<std::string>>& inputs, Sou
 
 void Sources::reject(const model::Reject& reject) {
   ++rejected_;
+  if (options_.on_reject) options_.on_reject(reject);
   if (reject_log_) reject_log_->write(reject);
 }
 

@@ -128,6 +128,8 @@ class Enricher::Implementation {
     }
   }
 
+  [[nodiscard]] std::size_t selected(std::size_t test) const { return selections_[test].size(); }
+
   const Selection& selection(std::size_t test) {
     is_needed_[test] = true;
     is_indexed_ = false;
@@ -310,6 +312,8 @@ void Enricher::begin_round() { implementation_->begin_round(); }
 void Enricher::enrich(std::size_t stream, model::EventBatch& batch) {
   implementation_->enrich(stream, batch);
 }
+std::size_t Enricher::selected(std::size_t test) const { return implementation_->selected(test); }
+
 const Selection& Enricher::selection(std::size_t test) { return implementation_->selection(test); }
 
 model::SharedTable Enricher::answer(const sparql::Lookup& lookup, std::span<const Value> key,

@@ -28,6 +28,8 @@ class Enricher {
   void enrich(std::size_t stream, model::EventBatch& batch);
   // From now on it is filled for each batch, and stays where it is.
   [[nodiscard]] const Selection& selection(std::size_t test);
+  // The size of a selection that has been asked for.
+  [[nodiscard]] std::size_t selected(std::size_t test) const;
 
   // For a look-up whose key is known only during detection. `lookup` must stay where it is.
   // It may read the graph of `event`.

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/byte_reader.h"
+#include "model/text.h"
 #include "model/vocabulary.h"
 #include "patterns/binder/graphs.h"
 #include "patterns/binder/statements.h"
@@ -156,7 +157,7 @@ class Compiler {
     source.location = written.location.value.kind() == model::Kind::kIri
                           ? std::string(context_.terms.text(written.location.value))
                           : context_.string(written.location).value_or("");
-    if (source.location.find("://") == std::string::npos) source.location = beside_this_file(source.location);
+    source.location = locate(source.location, written.location.span, /*may_be_url=*/true).value_or("");
     if (written.refresh) source.refresh = context_.period(*written.refresh);
     context_.program.knowledge.push_back(std::move(source));
   }
@@ -169,16 +170,17 @@ class Compiler {
                             "download it, and write its path");
     }
     std::vector<std::string>& paths = context_.program.ontologies;
-    const std::string path = beside_this_file(*name);
-    if (std::ranges::count(paths, identity_of(path), identity_of) == 0) paths.push_back(path);
+    const auto path = locate(*name, ontology.path.span);
+    if (path && std::ranges::count(paths, identity_of(*path), identity_of) == 0) paths.push_back(*path);
   }
 
   // A file that has been read is not read again, so two others may both include it.
   void add(const syntax::Include& include, sparql::Variables& /*variables*/) {
     const auto name = context_.string(include.path);
-    if (!name) return;
-    const std::string path = beside_this_file(*name);
     const model::Span span = include.path.span;
+    const auto located = name ? locate(*name, span) : std::nullopt;
+    if (!located) return;
+    const std::string& path = *located;
     if (std::ranges::count(open_files_, identity_of(path), identity_of) > 0) {
       return context_.error(span, fmt::format("{} would include itself", path),
                             "move what these files share to one that includes none of them");
@@ -199,8 +201,29 @@ class Compiler {
     return sparql::resolve_iri(context_.program.prologue.base, iri.value);
   }
 
-  [[nodiscard]] std::string beside_this_file(const std::string& path) const {
-    return open_files_.back().parent_path() / path;
+  // With resources, no file is looked at, so the answer does not tell whether one exists. That goes for
+  // included files too, whose paths may be params.
+  std::optional<std::string> locate(const std::string& name, model::Span span, bool may_be_url = false) {
+    const auto fits = [&](const std::string& location) {
+      return may_be_url || location.find("://") == std::string::npos;
+    };
+    if (!context_.options.resources) {
+      const bool is_url = may_be_url && name.find("://") != std::string::npos;
+      return is_url ? name : (open_files_.back().parent_path() / name).string();
+    }
+    std::vector<std::string> offered;
+    for (const auto& [resource, location] : *context_.options.resources) {
+      if (!fits(location)) continue;
+      if (resource == name) return location;
+      offered.push_back(resource);
+    }
+    context_.error(span,
+                   fmt::format("this service offers no {} '{}'", may_be_url ? "file or endpoint" : "file",
+                               model::printable(name)),
+                   offered.empty()
+                       ? "its operator can offer one with --resource"
+                       : model::printable(fmt::format("it offers {}", fmt::join(offered, ", ")), 400));
+    return std::nullopt;
   }
 
   binder::Context context_;

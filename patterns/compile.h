@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ namespace semcep::patterns {
 struct CompileOptions {
   std::map<std::string, std::string> params;  // as `--param` gives them
   std::vector<std::string> knowledge_names;   // named by `--kb`, so SERVICE may use them
+  // If given, INCLUDE, KNOWLEDGE and ONTOLOGY may write only these names, each of which stands for a
+  // location.
+  std::optional<std::map<std::string, std::string>> resources;
 };
 
 struct Compilation {

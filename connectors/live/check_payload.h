@@ -7,6 +7,9 @@
 
 namespace semcep::connectors {
 
+// Of a URL whose messages have been checked here. Each is read as it was then, as if it were the first.
+inline constexpr std::string_view kPostedScheme = "posted";
+
 struct PayloadCheck {
   std::size_t events = 0;
   std::size_t heartbeats = 0;

@@ -32,7 +32,15 @@ void LiveLane::admit(std::span<const Message> messages, Decoder& decoder, Time r
   latest_ = shifted(now, options_.max_ahead);
   newest_ = progress.heard().newest;
   const std::size_t before = held.size();
-  decoder.decode(messages, precedent, [this](Chunk& chunk) { admit(chunk); });
+  const std::size_t step = has_many_senders ? 1 : messages.size();
+  for (std::size_t at = 0; at < messages.size(); at += step) {
+    if (has_many_senders) {
+      std::ranges::fill(precedent.conventions.all, Convention());
+      precedent.has_rows = false;
+      precedent.header.clear();
+    }
+    decoder.decode(messages.subspan(at, step), precedent, [this](Chunk& chunk) { admit(chunk); });
+  }
   const Time arrival = messages.back().arrival;
   if (held.size() != before) progress.hear(newest_, arrival > 0 ? arrival : now, now);
 }

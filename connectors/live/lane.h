@@ -32,6 +32,7 @@ class LiveLane {
   void admit(std::span<const Message> messages, Decoder& decoder, model::Time released, model::Time now);
 
   Precedent precedent;
+  bool has_many_senders = false;  // then no message takes its header or its conventions from another
   Progress progress;
   Holding held;
   std::optional<std::size_t> index;  // in the transport, once that has the partition

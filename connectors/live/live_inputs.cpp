@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "connectors/live/check_payload.h"
 #include "connectors/live/doorbell.h"
 #include "connectors/live/saved_feeds.h"
 #include "connectors/live/sequencer.h"
@@ -49,8 +50,10 @@ class LiveInputs::Implementation {
       feed.ready.columns.resize(stream.schema->attributes.size());
       for (const std::string& text : stream.urls) {
         const Url url(text);
-        feed.sources.push_back(
-            {.shown = url.shown, .number = feed.sources_ever++, .is_cut_into_lines = is_cut_into_lines(url)});
+        feed.sources.push_back({.shown = url.shown,
+                                .number = feed.sources_ever++,
+                                .is_cut_into_lines = is_cut_into_lines(url),
+                                .has_many_senders = url.scheme == kPostedScheme});
       }
     }
     if (!saved.empty()) restore_feeds(feeds_, saved, options_.wall_clock(), terms);

@@ -209,8 +209,12 @@ std::string as_json(const Explanation& explanation) {
                    {"alternatives", list(use.alternatives, text)},
                    {"obstacle", use.obstacle.empty() ? "null" : text(use.obstacle)}});
   };
+  std::vector<Json> keys;
+  for (const KeyPlans& key : explanation.keys) {
+    if (!key.plans.empty()) keys.push_back(key_plans(key));
+  }
   Members members{{"version", count(kPlanFileVersion)},
-                  {"keys", list(explanation.keys, key_plans)},
+                  {"keys", enclosed('[', keys, ']')},
                   {"statements", list(explanation.statements, outline)},
                   {"definitions", list(definitions_of(explanation.job), definition)},
                   {"unfoldings", list(explanation.job.demand.graph_uses, unfolding)}};

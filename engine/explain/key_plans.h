@@ -50,7 +50,7 @@ struct KeyPlans {
   const planner::Group& group;
   std::string name;
   Basis basis = Basis::kAssumptions;
-  std::vector<PricedPlan> plans;     // at least one; the last is in force
+  std::vector<PricedPlan> plans;     // the last is in force; none until a running job meets a key
   std::optional<Measured> measured;  // where the basis is a run
 
   [[nodiscard]] const planner::Statistics& statistics() const { return plans.back().record.statistics; }
