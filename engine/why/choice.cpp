@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "connectors/source.h"
+#include "engine/why/scene.h"
 #include "engine/why/variants.h"
 #include "model/text.h"
 
@@ -97,6 +98,19 @@ Chosen find_event(const Choice& choice, Runner& runner) {
       fmt::format("--at: '{}' has no event at {}", runner.job.program.streams[stream].schema.name,
                   model::format_time(place.time)),
       nearest.empty() ? "" : fmt::format("the nearest: {}", fmt::join(nearest, " and ")));
+}
+
+TracedEvent describe(const Chosen& chosen, const Job& job) {
+  const patterns::Stream& stream = job.program.streams[chosen.event.stream];
+  TracedEvent event{stream.schema.name, model::format_time(chosen.time)};
+  const std::size_t shown =
+      stream.schema.attributes.size() - (stream.rdf ? patterns::GraphInput::kHiddenGraphColumns : 0);
+  for (std::size_t attribute = 0; attribute < shown; ++attribute) {
+    if (attribute != stream.schema.time_attribute)
+      event.attributes.emplace_back(stream.schema.attributes[attribute].name,
+                                    value_text(chosen.event.attributes[attribute], job));
+  }
+  return event;
 }
 
 }  // namespace semcep::engine::why

@@ -14,4 +14,6 @@ struct Chosen {
 // Throws model::UsageError if there is no such event.
 Chosen find_event(const Choice& choice, Runner& runner);
 
+TracedEvent describe(const Chosen& chosen, const Job& job);
+
 }  // namespace semcep::engine::why

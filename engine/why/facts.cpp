@@ -114,19 +114,11 @@ void collect_positive(const Pattern& pattern, std::vector<TriplePattern>& triple
   }
 }
 
-}  // namespace
-
-std::vector<Fact> facts_of(const patterns::ComplexEvent& statement, const Event& event, Runner& runner) {
-  const Scene scene(runner, event);
-  const sparql::Block& block = statement.steps.front().block;
-  const model::Table solutions =
-      scene.solve(sparql::make_filter(block.body, block.filters), statement, {{0, event}});
-  if (solutions.empty()) return {};
-  const std::span<const Value> solution = solutions[in_order(solutions, runner.job.terms).front()];
-
+std::vector<Fact> facts_under(std::span<const Value> solution, const sparql::Block& block,
+                              const Scene& scene) {
   std::vector<TriplePattern> triples;
   collect_positive(block.body, triples);
-  const Value role = runner.job.terms.iri(patterns::kRole);
+  const Value role = scene.runner.job.terms.iri(patterns::kRole);
   Prover prover(scene);
   std::vector<Fact> facts;
   for (const TriplePattern& triple : triples) {
@@ -141,6 +133,43 @@ std::vector<Fact> facts_of(const patterns::ComplexEvent& statement, const Event&
       facts.push_back(prover.explain(ground));
   }
   return facts;
+}
+
+}  // namespace
+
+std::vector<Fact> facts_of(const patterns::ComplexEvent& statement, const Event& event, Runner& runner) {
+  const Scene scene(runner, event);
+  const sparql::Block& block = statement.steps.front().block;
+  const model::Table solutions =
+      scene.solve(sparql::make_filter(block.body, block.filters), statement, {{0, event}});
+  if (solutions.empty()) return {};
+  return facts_under(solutions[in_order(solutions, runner.job.terms).front()], block, scene);
+}
+
+std::vector<Fact> facts_in_match(const patterns::ComplexEvent& statement, std::size_t step,
+                                 const Sample& sample, std::span<const Value> joined, Runner& runner) {
+  const Scene scene(runner, sample.at(step));
+  const sparql::Block& block = statement.steps[step].block;
+  // A filter that reads PREV, an aggregate or another block's variable cannot be decided here.
+  const std::vector<Value> given = attributes_in(sample, statement, runner.job.program);
+  std::vector<sparql::Expression> filters;
+  std::ranges::copy_if(block.filters, std::back_inserter(filters), [&](const sparql::Expression& filter) {
+    return std::ranges::all_of(sparql::without(sparql::mentioned(filter), sparql::in_scope(block.body)),
+                               [&](sparql::Slot slot) { return given[slot].is_bound(); });
+  });
+  const model::Table solutions = scene.solve(sparql::make_filter(block.body, filters), statement, sample);
+  // The blank nodes of an event's graph are not labelled here as they were in the run.
+  for (const bool blanks_agree : {false, true}) {
+    const auto agree = [&](Value one, Value other) {
+      return one == other || !one.is_bound() || !other.is_bound() ||
+             (blanks_agree && one.kind() == model::Kind::kBlank && other.kind() == model::Kind::kBlank);
+    };
+    for (const std::size_t row : in_order(solutions, runner.job.terms)) {
+      if (std::ranges::equal(joined, solutions[row].first(joined.size()), agree))
+        return facts_under(solutions[row], block, scene);
+    }
+  }
+  return {};
 }
 
 }  // namespace semcep::engine::why

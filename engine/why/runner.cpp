@@ -51,12 +51,12 @@ std::vector<std::vector<std::string>> repeatable_inputs(const Job& job, const Ru
 }
 
 // Gives it a column for each positive step, with all the attributes of that step's events, and then
-// one for each of `shown`.
+// one for each of `shown`. Its own columns come last, if it `keeps_columns`.
 void report_events(ComplexEvent& event, const patterns::Program& program,
-                   const std::vector<sparql::Expression>& shown) {
+                   const std::vector<sparql::Expression>& shown, bool keeps_columns) {
   event.stream.reset();
-  event.columns.clear();
-  event.result = {event.name};
+  const std::vector<patterns::Column> own = std::exchange(event.columns, {});
+  const model::ResultSchema own_result = std::exchange(event.result, {event.name});
   for (std::size_t step = 0; step < event.steps.size(); ++step) {
     if (event.steps[step].negated) continue;
     patterns::Column::Object object{step};
@@ -73,6 +73,10 @@ void report_events(ComplexEvent& event, const patterns::Program& program,
     event.columns.push_back({.expression = expression});
     event.result.columns.push_back({"shown", model::ResultColumn::Shape::kSingle});
   }
+  if (!keeps_columns) return;
+  event.columns.insert(event.columns.end(), own.begin(), own.end());
+  event.result.columns.insert(event.result.columns.end(), own_result.columns.begin(),
+                              own_result.columns.end());
 }
 
 void read_match(const ComplexEvent& event, const model::ResultRow& row, Match& match) {
@@ -80,8 +84,8 @@ void read_match(const ComplexEvent& event, const model::ResultRow& row, Match& m
   match.time = row.time;
   match.events.clear();
   std::size_t cell = 0;
-  for (const patterns::Column& column : event.columns) {
-    if (column.objects.empty()) break;
+  const std::size_t positive = std::ranges::count(event.steps, false, &patterns::Step::negated);
+  for (const patterns::Column& column : std::span(event.columns).first(positive)) {
     const patterns::Column::Object& object = column.objects.front();
     for (std::int64_t left = row.cells[cell++].as_integer(); left > 0; --left) {
       match.events.push_back({object.step, row.cells.subspan(cell, object.attributes.size())});
@@ -92,6 +96,12 @@ void read_match(const ComplexEvent& event, const model::ResultRow& row, Match& m
 }
 
 bool is_single(const ComplexEvent& event) { return event.steps.size() == 1 && event.steps.front().most == 1; }
+
+std::vector<std::size_t> statements_of(const Job& job) {
+  std::vector<std::size_t> statements(job.demand.statements.size());
+  std::ranges::transform(job.demand.statements, statements.begin(), &planner::StatementDemand::event);
+  return statements;
+}
 
 void require_whole_pass(const RunOptions& options) {
   if (options.stop != nullptr && *options.stop) throw model::Stopped();
@@ -115,9 +125,8 @@ Runner::Runner(const RunOptions& given)
     : options(given),
       job(options),
       inputs(repeatable_inputs(job, options)),
-      knowledge(job.knowledge, job.terms, knowledge_options(job, options)) {
-  for (const planner::StatementDemand& statement : job.demand.statements)
-    statements.push_back(statement.event);
+      knowledge(job.knowledge, job.terms, knowledge_options(job, options)),
+      statements(statements_of(job)) {
   job.emitted = statements;
   CallingSink sink([](std::size_t, const model::ResultRow&) {});
   Replay replay(job, options, inputs, knowledge, sink);
@@ -127,8 +136,16 @@ Runner::Runner(const RunOptions& given)
   options.notify = [](const std::string&) {};  // later passes would only say it all again
 }
 
+Runner::Runner(RunOptions given, Feed feed)
+    : options(std::move(given)),
+      job(options),
+      inputs(job.program.streams.size()),
+      knowledge(job.knowledge, job.terms, knowledge_options(job, options)),
+      statements(statements_of(job)),
+      feed_(std::move(feed)) {}
+
 bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const Observer& observe,
-                 const std::vector<sparql::Expression>& shown) {
+                 const std::vector<sparql::Expression>& shown, bool keeps_columns) {
   // A longer copy stands in for the statements during the pass, so references to the written ones stay valid.
   std::vector<ComplexEvent> all = job.program.complex_events;
   std::vector<std::size_t> wanted;
@@ -138,7 +155,7 @@ bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const O
   for (ComplexEvent& variant : variants) {
     for (const patterns::Step& step : variant.steps)
       last_producer = std::max(last_producer, job.program.streams[step.source.stream].producer);
-    report_events(variant, job.program, shown);
+    report_events(variant, job.program, shown, keeps_columns);
     job.emitted.push_back(all.size());
     all.push_back(std::move(variant));
   }
@@ -161,6 +178,9 @@ bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const O
   bool is_whole = true;
   try {
     Replay replay(job, pass, inputs, knowledge, sink);
+    for (std::size_t stream = 0; feed_ && stream < inputs.size(); ++stream) {
+      if (takes_input(job.program.streams[stream])) replay.add_source(stream, feed_(job, stream));
+    }
     replay.after_each_round([this] {
       if (std::exchange(must_pin_, false)) job.terms.pin_all();
     });

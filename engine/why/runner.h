@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 
+#include "connectors/source.h"
 #include "engine/job.h"
 
 namespace semcep::engine::why {
@@ -31,15 +32,18 @@ struct Match {
 class Runner {
  public:
   using Observer = std::function<void(std::size_t variant, const Match&)>;
+  using Feed = std::function<std::unique_ptr<connectors::EventSource>(Job&, std::size_t stream)>;
 
   // Runs the program as it is written. Throws model::Error, as `run` would.
   explicit Runner(const RunOptions& given);
+  // Each pass gets the events of a stream from `feed`, in place of the inputs. It runs nothing yet.
+  Runner(RunOptions given, Feed feed);
 
-  // One pass for all of `variants`, whose columns are ignored. False if it was given up for too many matches
-  // or too much memory, which statements of a single event never are. A match has the values of
-  // `shown`.
+  // One pass for all of `variants`. False if it was given up for too many matches or too much memory, which
+  // statements of a single event never are. A match has the values of `shown`, and then, if it
+  // `keeps_columns`, the cells of its variant's own columns.
   bool run(std::vector<patterns::ComplexEvent> variants, bool close_windows, const Observer& observe,
-           const std::vector<sparql::Expression>& shown = {});
+           const std::vector<sparql::Expression>& shown = {}, bool keeps_columns = false);
   // An observer calls this to keep the values of its match for good.
   void keep_values() { must_pin_ = true; }
 
@@ -51,6 +55,7 @@ class Runner {
   RunStats stats;                       // of the written program, with all of `statements` emitted
 
  private:
+  Feed feed_;
   bool must_pin_ = false;
 };
 

@@ -310,19 +310,6 @@ class Inquiry {
   std::optional<Trace> trace_;
 };
 
-TracedEvent describe(const Chosen& chosen, const Job& job) {
-  const patterns::Stream& stream = job.program.streams[chosen.event.stream];
-  TracedEvent event{stream.schema.name, model::format_time(chosen.time)};
-  const std::size_t shown =
-      stream.schema.attributes.size() - (stream.rdf ? patterns::GraphInput::kHiddenGraphColumns : 0);
-  for (std::size_t attribute = 0; attribute < shown; ++attribute) {
-    if (attribute != stream.schema.time_attribute)
-      event.attributes.emplace_back(stream.schema.attributes[attribute].name,
-                                    value_text(chosen.event.attributes[attribute], job));
-  }
-  return event;
-}
-
 }  // namespace
 
 Report explain_matches(const RunOptions& options, const Choice& choice) {
