@@ -1,0 +1,147 @@
+#include "engine/service/worker.h"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include "engine/explain/running.h"
+#include "engine/session.h"
+#include "model/byte_reader.h"
+
+namespace semcep::engine::service {
+namespace {
+
+constexpr std::chrono::milliseconds kGlance(50);
+constexpr std::chrono::seconds kLongestWaitForPlan(2);
+
+class RingOutlet final : public connectors::Outlet {
+ public:
+  RingOutlet(MatchRing& ring, std::shared_ptr<const Revision> revision)
+      : ring_(ring), revision_(std::move(revision)) {}
+
+  void send(const connectors::Delivery& delivery) override {
+    constexpr std::size_t kMostHeld = 256;
+    held_.push_back(std::make_shared<KeptMatch>(KeptMatch{
+        std::string(delivery.id), std::string(delivery.event), std::string(delivery.json), revision_}));
+    if (held_.size() == kMostHeld) flush();
+  }
+  void flush() override { ring_.add(held_); }
+  void confirm() override { flush(); }
+
+ private:
+  MatchRing& ring_;
+  std::shared_ptr<const Revision> revision_;
+  MatchRing::Matches held_;
+};
+
+}  // namespace
+
+Worker::Worker(Task task, std::shared_ptr<History> history)
+    : task_(std::move(task)), history_(std::move(history)) {
+  task_.options.stop = &is_stopping_;
+  task_.options.inputs = task_.inlets->inputs();
+  task_.options.on_reject = std::bind_front(&Activity::add_reject, &history_->activity);
+  thread_ = std::thread(&Worker::work, this);
+}
+
+void Worker::stop() {
+  ask_to_stop();
+  std::call_once(joined_, [this] { thread_.join(); });
+}
+
+void Worker::work() {
+  std::string error;
+  try {
+    run_session();
+    if (!is_stopping_) error = "its inputs have ended";
+  } catch (const model::Stopped&) {
+    // It was not waited for.
+  } catch (const std::bad_alloc&) {
+    error = "out of memory";
+  } catch (const std::exception& failure) {
+    error = model::trimmed(failure.what());
+  }
+  if (!error.empty()) task_.options.notify("error: " + error);
+  const std::lock_guard lock(mutex_);
+  condition_.state = error.empty() ? State::kStarting : State::kFailed;
+  condition_.error = std::move(error);
+  has_ended_ = true;
+  changed_.notify_all();
+}
+
+void Worker::run_session() {
+  std::optional<explain::RunningPlan> plan;
+  RunStats counted;
+  Session::Hooks hooks;
+  hooks.open_transport = std::bind_front(&Inlets::open, task_.inlets);
+  hooks.take_over = [this] {
+    if (const std::shared_ptr<Worker> predecessor = std::move(task_.predecessor)) predecessor->stop();
+  };
+  hooks.open_sink = [this](const std::vector<model::ResultSchema>& schemas, connectors::SinkOptions options,
+                           const model::TermTable& terms) {
+    std::vector<std::unique_ptr<connectors::Sink>> sinks;
+    sinks.push_back(connectors::sink_into(std::make_unique<RingOutlet>(history_->matches, task_.revision),
+                                          "subscribers", schemas, terms));
+    const std::string identity = options.delivery.identity;
+    for (const std::string& url : task_.outputs) {
+      // Two producers of one identity would fence each other off.
+      const std::string shown = connectors::Url(url).shown;
+      options.delivery.identity =
+          fmt::format("{}-{:016x}", identity, XXH3_64bits(shown.data(), shown.size()));
+      options.destination = url;
+      sinks.push_back(connectors::open_sink(schemas, options, terms));
+    }
+    return connectors::all_of(std::move(sinks));
+  };
+  hooks.after_round = [&](Session& session) {
+    Replay& replay = session.replay();
+    history_->events.add(session.job(), replay.round());
+    RunStats stats;
+    replay.count(stats);
+    history_->activity.count(counted, stats, replay.clock());
+    counted = std::move(stats);
+    plan->count_round();
+    if (wants_plan_) offer_plan([&] { return plan->as_json(); });
+  };
+
+  Session session(task_.options, std::move(hooks));
+  history_->events.forget_after(session.replay().clock());
+  session.replay().count(counted);
+  plan.emplace(task_.options, session.job(), session.replay());
+  {
+    const std::lock_guard lock(mutex_);
+    condition_ = {.state = State::kRunning, .has_started = true, .started_afresh = session.started_afresh()};
+    changed_.notify_all();
+  }
+  session.run();
+}
+
+Worker::Condition Worker::condition() const {
+  const std::lock_guard lock(mutex_);
+  return condition_;
+}
+
+Worker::Condition Worker::await_start(const std::atomic<bool>& cancel) {
+  std::unique_lock lock(mutex_);
+  while (!changed_.wait_for(lock, kGlance, [this] { return condition_.has_started || has_ended_; })) {
+    if (cancel) ask_to_stop();
+  }
+  return condition_;
+}
+
+void Worker::offer_plan(const std::function<std::string()>& describe) {
+  std::string plan = describe();
+  const std::lock_guard lock(mutex_);
+  wants_plan_ = false;
+  plan_ = std::move(plan);
+  ++plans_;
+  changed_.notify_all();
+}
+
+std::string Worker::plan() {
+  std::unique_lock lock(mutex_);
+  wants_plan_ = true;
+  changed_.wait_for(lock, kLongestWaitForPlan, [this, seen = plans_] { return plans_ > seen || has_ended_; });
+  return plan_;
+}
+
+}  // namespace semcep::engine::service
