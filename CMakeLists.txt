@@ -26,7 +26,7 @@ find_package(fmt REQUIRED)
 include(cmake/Sanitizers.cmake)
 include(cmake/Folders.cmake)
 
-foreach(folder model rdf sparql patterns kb planner enrichment cep connectors engine cli bench)
+foreach(folder model rdf sparql patterns kb planner enrichment cep connectors engine server cli bench)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-semcep_folder(cli USES engine LIBRARIES CLI11::CLI11)
+semcep_folder(cli USES engine server LIBRARIES CLI11::CLI11)
 # CLI11 runs once, for microseconds, and is slow to optimise.
 set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON
                                                    COMPILE_DEFINITIONS SEMCEP_VERSION="${PROJECT_VERSION}")

@@ -6,6 +6,7 @@
 namespace semcep::cli {
 
 void add_run(Command root);
+void add_serve(Command root);
 void add_explain(Command root);
 void add_check(Command root);
 void add_compare(Command root);

@@ -4,6 +4,7 @@ int main(int argc, char** argv) {
   using namespace semcep::cli;
   return run_command_line(argc, argv, [](Command root) {
     add_run(root);
+    add_serve(root);
     add_explain(root);
     add_check(root);
     add_compare(root);
@@ -16,6 +17,7 @@ int main(int argc, char** argv) {
         "  semcep infer ticks.csv\n"
         "  semcep check rally.cep\n"
         "  semcep run rally.cep --input ticks.csv --kb companies.ttl\n"
+        "  semcep serve --demo\n"
         "  semcep kb load companies.store companies.ttl\n"
         "  semcep generate market --ticks 1M\n"
         "\n"

@@ -1,0 +1,27 @@
+#include "server/server.h"
+
+#include "engine/service/demo.h"
+#include "server/listener.h"
+#include "server/router.h"
+
+namespace semcep::server {
+
+void serve(ServerOptions options, const std::atomic<bool>& stop) {
+  using engine::service::Demo;
+  Address address(options.listen);
+  const Guard guard(address, options.token);
+  std::optional<Demo> demo;
+  std::optional<engine::service::Service> service;
+  std::optional<Site> site;
+  // Bound before any program runs, and gone before what its requests use.
+  Listener listener(address);
+
+  if (options.is_demo) demo.emplace(options.service, options.demo_keeps_state);
+  site.emplace(service.emplace(options.service), options.max_body);
+  const std::jthread market = demo ? Demo::start(*service) : std::jthread();
+  options.service.run.notify("semcep: serving on http://" + address.text() + "/");
+  listener.serve([&](const Request& request) { return respond(request, guard, *site); }, stop);
+  service->stop();
+}
+
+}  // namespace semcep::server

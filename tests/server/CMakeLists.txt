@@ -1,0 +1,8 @@
+semcep_script_test(server_api api_test.py)
+semcep_script_test(server_guards guards_test.py)
+semcep_script_test(server_lifecycle lifecycle_test.py)
+semcep_script_test(server_subscribers subscribers_test.py)
+semcep_script_test(server_why why_test.py)
+if(NOT SEMCEP_SANITIZER)
+  semcep_script_test(server_page page_test.py)
+endif()
