@@ -16,7 +16,7 @@ std::vector<Seconds> sift(const std::string& pattern, const std::vector<Seconds>
   const patterns::Compilation compiled = patterns::compile_text(
       "STREAM s (time TIMESTAMP) EVENT E { MATCH ALL " + pattern + " WITHIN 5s }", "p.cep", {}, terms);
   REQUIRE_FALSE(compiled.has_errors());
-  Round round{{{}}, 100 * model::kSecond};
+  Round round{{{}}, {}, 100 * model::kSecond};
   for (model::Time second = 0; second < 100; ++second)
     round.batches.front().times.push_back(second * model::kSecond);
   std::vector<enrichment::Selection> selections(by_step.size());
