@@ -152,7 +152,9 @@ Deployment::Status Deployment::status() const {
 std::string Deployment::plan() const {
   const std::shared_ptr<Worker> worker = current().worker;
   std::string plan = worker ? worker->plan() : "";
-  if (plan.empty()) throw Refusal(Kind::kConflict, "'" + name_ + "' is not running, and has no plan to show");
+  if (plan.empty())
+    throw Refusal(Kind::kConflict,
+                  "'" + name_ + "' has no plan to show: it is not running, or waits for its knowledge");
   return plan;
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "connectors/live/decoder.h"
 #include "engine/inputs.h"
 #include "engine/named_source.h"
 #include "kb/location.h"
@@ -153,9 +154,14 @@ Checked Setup::check(const std::string& name, const Revision& revision) const {
       if (!takes_input(declared)) continue;
       InputStream& stream = checked.streams.emplace_back(InputStream{declared.schema});
       if (declared.rdf) stream.graphs = {declared.rdf->stream_iri, declared.rdf->time_property};
+      connectors::make_decoder({.schema = &stream.schema, .graphs = stream.graphs},
+                               terms);  // knows FORMAT and ZONE
       if (const auto urls = inputs_.find(declared.schema.name); urls != inputs_.end())
         stream.urls = for_program(urls->second, name);
     }
+    if (checked.streams.empty())
+      throw model::UsageError("no stream takes events, so nothing moves the clock",
+                              "declare a STREAM without EVERY");
     check_names(revision.definition, checked);
   } catch (const model::Error& error) {
     const Refusal split = refusal_for(Refusal::Kind::kUnfit, error.what());

@@ -76,6 +76,11 @@ class Programs(ServerTest):
         [whole] = server.ask("POST", "/v1/check", NUMBERS).json["diagnostics"]
         self.assertIn("nothing to detect", whole["message"])
         self.assertIsNone(whole["line"])
+        for text, message in {
+            EACH.replace("TIMESTAMP", 'TIMESTAMP ZONE "Nowhere"'): "unknown time zone",
+            "STREAM minutes EVERY 1m EVENT E { MATCH minutes }": "nothing moves the clock",
+        }.items():
+            self.assertIn(message, server.ask("POST", "/v1/check", text).json["diagnostics"][0]["message"])
 
     def test_one_from_the_command_line(self):
         self.write("numbers.cep", NUMBERS)
