@@ -31,12 +31,17 @@ bool MatchList::comes_before(std::uint32_t left, std::uint32_t right) const {
 // Many matches of one moment combine the few events of one window, so that a radix sort has small digits.
 bool MatchList::sort_by_counting(Numbers& matches) {
   const std::size_t length = (*this)[matches.front()].size();
-  if (!std::ranges::all_of(matches, [&](std::uint32_t match) { return (*this)[match].size() == length; }))
-    return false;
+  const Event* const last = (*this)[matches.front()].back()->event.get();
+  bool end_alike = true;
+  for (const std::uint32_t match : matches) {
+    const Trail trail = (*this)[match];
+    if (trail.size() != length) return false;
+    end_alike &= trail.back()->event.get() == last;
+  }
   for (std::size_t at = steps_vary_ ? length : 0; at-- > 0;) {
     if (!sort_by_digit(matches, [at](Trail trail) { return trail[at]->step; })) return false;
   }
-  for (std::size_t at = length; at-- > 0;) {
+  for (std::size_t at = end_alike ? length - 1 : length; at-- > 0;) {
     if (!sort_by_digit(matches, [at](Trail trail) { return trail[at]->event->sequence; })) return false;
   }
   return true;

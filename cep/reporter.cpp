@@ -50,9 +50,10 @@ void Reporter::report_trails(Sequence latest) {
   list_.clear();
 }
 
+// Paths are listed from their latest events back, so in reverse they are in order but for their first.
 void Reporter::number_all() {
   order_.resize(list_.size());
-  std::iota(order_.begin(), order_.end(), 0);
+  std::iota(order_.rbegin(), order_.rend(), 0);
 }
 
 // A match with more events starts no later, so its deadline is now or has passed.
