@@ -2,6 +2,7 @@
 // list of (topic, partition, next offset), where -2 is the beginning.
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <span>
 #include <utility>
 

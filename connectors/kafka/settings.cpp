@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <fstream>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -42,21 +40,6 @@ std::string without_origin(const std::string& name) {
   return name.ends_with("-file") || name.ends_with("-env") ? name.substr(0, name.rfind('-')) : name;
 }
 
-std::string fetched(const std::string& place, const std::string& name, const std::string& origin) {
-  if (name.ends_with("-env")) {
-    if (const char* value = std::getenv(origin.c_str())) return value;
-    throw model::UsageError(fmt::format("{}: the variable {} is not set", place, model::printable(origin)));
-  }
-  const std::ifstream file(origin);
-  std::ostringstream text;
-  if (!(text << file.rdbuf()))
-    throw model::UsageError(
-        fmt::format("{}: {} cannot be read, or is empty", place, model::printable(origin)));
-  std::string value = text.str();
-  value.erase(value.find_last_not_of("\r\n") + 1);
-  return value;
-}
-
 }  // namespace
 
 KafkaSettings::KafkaSettings(const Url& url, std::initializer_list<std::string_view> options)
@@ -82,7 +65,7 @@ KafkaSettings::KafkaSettings(const Url& url, std::initializer_list<std::string_v
   }
   for (const auto& [name, value] : url.options) {
     if (name.find('.') != std::string::npos || without_origin(name) == "password") {
-      set_property(name, value);
+      set_property(url, name);
     } else if (std::ranges::count(options, name) != 0) {
       options_[name] = value;
     } else {
@@ -93,14 +76,16 @@ KafkaSettings::KafkaSettings(const Url& url, std::initializer_list<std::string_v
   }
 }
 
-void KafkaSettings::set_property(const std::string& given, const std::string& written) {
-  const std::string place = fmt::format("{}: {}", shown, model::printable(given));
+void KafkaSettings::set_property(const Url& url, const std::string& given) {
   const std::string name = without_origin(given);
+  UrlOptions options(url);
   if (std::ranges::count(kReserved, name.substr(name.starts_with("topic.") ? 6 : 0)) != 0) {
-    throw model::UsageError(place + " cannot be set",
-                            name == "group.id" ? "name a source's group with group=" : "");
+    options.refuse(model::printable(given) + " cannot be set",
+                   name == "group.id" ? "name a source's group with group=" : "");
   }
-  const std::string value = given == name ? written : fetched(place, given, written);
+  // librdkafka gives some properties a meaning when they are empty.
+  const bool is_emptied = given == name && options.texts(name) == std::vector<std::string>(1);
+  const std::string value = is_emptied ? "" : options.secret(name);
   if (!value.empty() && (given != name || is_secret(name))) secrets_.push_back(value);
   properties[name == "password" ? "sasl.password" : name] = value;
 }

@@ -28,7 +28,7 @@ struct KafkaSettings {
   KafkaProperties properties;  // librdkafka's
 
  private:
-  void set_property(const std::string& given, const std::string& written);
+  void set_property(const Url& url, const std::string& given);
 
   std::map<std::string, std::string> options_;
   std::vector<std::string> secrets_;

@@ -1,6 +1,7 @@
 #include "engine/why/diagnosis.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 

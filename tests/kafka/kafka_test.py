@@ -227,7 +227,8 @@ class Reading(KafkaTest):
             ("a?no.such=1", "No such configuration property"),
             ("a?security.protocol-file=secret", "security.protocol"),
             ("a?sasl.password-env=NO_SUCH_VARIABLE", "is not set"),
-            ("a?sasl.password-file=absent", "cannot be read"),
+            ("a?sasl.password-file=absent", "cannot read the sasl.password-file absent: No such file"),
+            ("a?sasl.password=hunter2&sasl.password-env=PATH", "given more than once"),
         ]:
             errors = self.semcep(f"run p.cep --input kafka://{BROKER.address}/{rest}", status=2).stderr
             self.assertIn(cause, errors)
