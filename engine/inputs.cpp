@@ -77,6 +77,13 @@ bool is_live(const std::vector<std::string>& locations) {
   return !locations.empty() && connectors::is_url(locations.front());
 }
 
+void refuse_live(const std::vector<std::string>& locations, const std::string& command) {
+  if (!is_live(locations)) return;
+  throw model::UsageError(fmt::format("{} is a live source, but '{}' reads its input many times",
+                                      model::printable(connectors::Url(locations.front()).shown), command),
+                          "save its events to a file, and give that");
+}
+
 std::optional<std::uint64_t> stored_bytes(const std::vector<std::string>& locations) {
   std::uint64_t bytes = 0;
   for (const std::string& location : locations) {

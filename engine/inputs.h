@@ -24,5 +24,7 @@ std::optional<double> expected_events(const std::vector<std::string>& locations)
 
 // Whether a stream's inputs are connectors' URLs. All are, or none.
 bool is_live(const std::vector<std::string>& locations);
+// Throws model::UsageError, for a command that reads its inputs to their end more than once.
+void refuse_live(const std::vector<std::string>& locations, const std::string& command);
 
 }  // namespace semcep::engine

@@ -35,6 +35,7 @@ using Inputs = std::vector<std::vector<std::string>>;
 
 void require_repeatable(const Job& job, const Inputs& inputs) {
   for (std::size_t stream = 0; stream < inputs.size(); ++stream) {
+    refuse_live(inputs[stream], "compare");
     std::ranges::for_each(inputs[stream], refuse_pipe);
     const model::Schema& schema = job.program.streams[stream].schema;
     if (inputs[stream].empty() || schema.time_attribute) continue;

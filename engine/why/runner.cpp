@@ -39,6 +39,7 @@ class CallingSink final : public model::ResultSink {
 std::vector<std::vector<std::string>> repeatable_inputs(const Job& job, const RunOptions& options) {
   auto inputs = assign_inputs(job, options.inputs);
   for (const std::vector<std::string>& locations : inputs) {
+    refuse_live(locations, "why");
     for (const std::string& location : locations) {
       std::error_code is_no_file;
       if (location != "-" && !std::filesystem::is_other(location, is_no_file)) continue;
