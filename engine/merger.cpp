@@ -152,6 +152,11 @@ Time Merger::clock_in(const Checkpoint& checkpoint) {
   return saved.empty() ? model::kDawn : model::StateReader(saved).integer();
 }
 
+Time Merger::clock_in(const Checkpoint& checkpoint, const std::string& stream) {
+  model::StateReader held(checkpoint.part("held " + stream));
+  return std::max(clock_in(checkpoint), held.at_end() ? model::kDawn : held.integer());
+}
+
 void Merger::restore(const Checkpoint& checkpoint, model::TermTable& terms) {
   clock_ = clock_in(checkpoint);
   for (Ticker& ticker : tickers_) {

@@ -51,7 +51,7 @@ Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vecto
                 options.max_memory.value_or(default_max_memory()),
                 {threads_, options.threads, options.batch_size}),
       latency_(job, options),
-      sources_(pinned(job), options, inputs, reading_options(), origin, Merger::clock_in(origin.checkpoint)),
+      sources_(pinned(job), options, inputs, reading_options(), origin),
       merger_(job.program, batch_size(job, options)) {
   if (sources_.are_live() && options.speed > 0)
     throw model::UsageError("--speed paces a replay, and a live source has its own pace");
@@ -84,7 +84,8 @@ const Fingerprints& Replay::fingerprints() {
 
 std::optional<model::Time> Replay::next_time() {
   try {
-    return merger_.next_time();
+    const std::optional<model::Time> next = merger_.next_time();
+    return next == model::kDawn && sources_.are_drained() ? std::nullopt : next;
   } catch (const model::Stopped&) {
     return std::nullopt;  // the user has ended the wait for input
   }
@@ -107,7 +108,7 @@ void Replay::run_rounds(double speed, bool heeds_stop) {
 
 void Replay::read_inputs() {
   run_rounds(options_.speed, true);
-  // Without a checkpoint, the events that wait for their turn would be lost.
+  // Without a checkpoint, the events that have been received would be lost.
   if (sources_.are_live() && options_.checkpoint.empty()) {
     sources_.drain();
     run_rounds(0, false);

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "engine/inputs.h"
+#include "engine/merger.h"
 
 namespace semcep::engine {
 
 using connectors::SourceOptions;
 
 Sources::Sources(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
-                 const SourceOptions& reading, const Origin& origin, model::Time clock)
+                 const SourceOptions& reading, const Origin& origin)
     : job_(job), options_(options), sources_(inputs.size()) {
   if (!options.rejects.empty())
     reject_log_.emplace(options.rejects).resume(origin.checkpoint.part("rejects"));
@@ -24,9 +25,11 @@ Sources::Sources(Job& job, const RunOptions& options, const std::vector<std::vec
     if (inputs[stream].empty()) continue;
     of_files.locations = inputs[stream];
     if (!is_live(inputs[stream])) open_files(stream, of_files, origin.checkpoint);
+    const std::string& name = job.program.streams[stream].schema.name;
+    const model::Time clock = Merger::clock_in(origin.checkpoint, name);
     if (clock == model::kDawn) continue;
-    sources_[stream] = not_before(clock, std::move(sources_[stream]), job.program.streams[stream].schema.name,
-                                  is_live(inputs[stream]) ? of_live : of_files);
+    sources_[stream] =
+        not_before(clock, std::move(sources_[stream]), name, is_live(inputs[stream]) ? of_live : of_files);
   }
 }
 

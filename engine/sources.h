@@ -20,10 +20,9 @@ struct Origin {
 // The files, pipes and live sources of a run, and their rejects. It borrows the job and the options.
 class Sources {
  public:
-  // `inputs` are by stream. `reading` has all but the locations and what concerns rejects. No event is before
-  // `clock`.
+  // `inputs` are by stream. `reading` has all but the locations and what concerns rejects.
   Sources(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
-          const connectors::SourceOptions& reading, const Origin& origin, model::Time clock);
+          const connectors::SourceOptions& reading, const Origin& origin);
 
   // Null if the stream has no input. Ask once for each; this must outlive the result.
   [[nodiscard]] std::unique_ptr<connectors::EventSource> take(std::size_t stream) {
@@ -33,8 +32,9 @@ class Sources {
   [[nodiscard]] bool are_live() const { return live_.has_value(); }
   [[nodiscard]] std::uint64_t rejected() const { return rejected_; }
   void flush();
-  // Live sources give what they hold, and end.
+  // As connectors::LiveInputs has them.
   void drain() { live_->drain(); }
+  [[nodiscard]] bool are_drained() const { return live_ && live_->is_drained(); }
 
   void save(Checkpoint& checkpoint);
   // What `save` last gave is on disk.

@@ -16,8 +16,9 @@ std::unique_ptr<Decoder> make_decoder(const LiveStream& stream, model::TermTable
                        : make_text_decoder(*stream.schema, terms);
 }
 
-std::optional<Remark> fault_of_payload(std::string_view payload) {
-  if (payload.size() > kLongestRecord)
+std::optional<Remark> fault_of(const Message& message) {
+  const std::string_view payload = without_byte_order_mark(message.payload);
+  if (message.is_too_long || payload.size() > kLongestRecord)
     return Remark{.reason = fmt::format("the message is longer than {} MiB", kLongestRecord >> 20)};
   if (model::trimmed(payload).empty()) return Remark{.reason = "the message is empty"};
   if (std::ranges::any_of(payload, [](unsigned char byte) { return byte < '\t'; }))

@@ -41,8 +41,8 @@ class Decoder {
 // Throws model::UsageError for a wrong FORMAT or ZONE. The schema and `terms` must outlive it.
 std::unique_ptr<Decoder> make_decoder(const LiveStream& stream, model::TermTable& terms);
 
-// A reject, if no format could read the payload: it is empty, too long or binary.
-std::optional<Remark> fault_of_payload(std::string_view payload);
+// A reject, if no format could read the message: it is empty, too long or binary.
+std::optional<Remark> fault_of(const Message& message);
 std::string_view without_byte_order_mark(std::string_view payload);
 
 // For a time that is past `latest`.

@@ -19,7 +19,6 @@ LiveLane& LiveFeeds::lane_of(const LiveFeed& feed, LiveSource& source, const std
                                               [](const auto& lane) { return order_of(lane->partition()); });
   if (place != source.lanes.end() && (*place)->partition() == partition) return **place;
   auto lane = std::make_unique<LiveLane>(source.shown, partition, *feed.schema, options_, said_);
-  lane->precedent.is_cut_into_lines = source.is_cut_into_lines;
   lane->has_many_senders = source.has_many_senders;
   // Each lane numbers its graphs in a range of its own, so that they do not depend on which is read first.
   lane->precedent.next_graph = source.number << 54 | std::uint64_t{source.lanes.size()} << 40;

@@ -14,10 +14,10 @@ namespace semcep::connectors {
 struct LiveSource {
   std::string shown;
   std::string position;                  // from which it was resumed
-  std::unique_ptr<Transport> transport;  // null for one that the run no longer names, but holds events of
+  std::unique_ptr<Transport> transport;  // null for one that only an earlier run has named
   std::uint64_t number = 0;              // no other source of the stream has had it
-  bool is_cut_into_lines = false;
   bool has_many_senders = false;
+  bool is_restored = false;
   bool has_ended = false;
   bool has_been_blamed = false;
   std::size_t partitions = 0;  // that the transport has told of

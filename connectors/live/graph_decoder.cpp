@@ -34,7 +34,7 @@ class GraphDecoder final : public Decoder, AssemblySink {
       clear(chunk_);
       number_ = message.number;
       const std::string_view payload = without_byte_order_mark(message.payload);
-      std::optional<Remark> fault = fault_of_payload(payload);
+      std::optional<Remark> fault = fault_of(message);
       if (!fault) fault = read_document(payload, assembler);
       if (fault) {
         clear(chunk_);
@@ -67,8 +67,14 @@ class GraphDecoder final : public Decoder, AssemblySink {
     for (const Message& line : lines) {
       clear(chunk_);
       number_ = line.number;
+      if (line.is_too_long) {
+        append_remark(chunk_, *fault_of(line), number_, line.payload);
+        text_.clear();
+        take(chunk_);
+        continue;
+      }
       text_.append(without_byte_order_mark(line.payload));
-      if (!line.payload.ends_with('\n')) text_ += '\n';
+      text_ += '\n';
       // Only these end a statement of TriG, and a long one is not scanned again for each of its lines.
       if (line.payload.find_first_of(".}>") != std::string_view::npos || model::trimmed(text_).empty())
         read_statements(reader, assembler);

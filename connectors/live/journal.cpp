@@ -16,6 +16,8 @@
 namespace semcep::connectors {
 namespace {
 
+constexpr std::uint64_t kTooLong = 1;
+
 class JournalMemory final : public JournalStore {
  public:
   void append(const RecordHead& head, std::string body) override {
@@ -83,6 +85,7 @@ struct Journal::Shared {
       model::StateWriter body;
       head.write(body);
       for (const Message& message : messages) {
+        body.number(message.is_too_long ? kTooLong : 0);
         for (const std::string_view text : {message.topic, message.key, message.payload}) body.text(text);
       }
       store->append(head, body.take());
@@ -178,9 +181,10 @@ class Journal::Reader final : public Transport {
   }
 
   Message next_in_record() {
+    const bool is_too_long = (rest_.number() & kTooLong) != 0;
     const std::string_view topic = rest_.text();
     const std::string_view key = rest_.text();
-    return {rest_.text(), topic, key, in_record_++, arrival_};
+    return {rest_.text(), topic, key, in_record_++, arrival_, is_too_long};
   }
 
   std::shared_ptr<Shared> shared_;

@@ -7,7 +7,9 @@
 //   4 bytes   the size of the body, little-endian
 //   8 bytes   the XXH3 of the body, little-endian
 //   the body  in the numbers and texts of model/state.h: the number of the first message, how many there are,
-//             their arrival and the mark; then the topic, the key and the payload of each
+//             their arrival and the mark; then the flags, the topic, the key and the payload of each
+//
+// The one flag, 1, is for a message that was too long.
 //
 // A segment is on disk before the next one is begun, so only the last can be torn. It is cut back to its
 // whole records when the journal is opened. A position is the number of the next message, in decimal.

@@ -35,7 +35,7 @@ class LiveLane {
   bool has_many_senders = false;  // then no message takes its header or its conventions from another
   Progress progress;
   Holding held;
-  std::optional<std::size_t> index;  // in the transport, once that has the partition
+  std::optional<std::size_t> index;  // in the transport, while that has the partition
   bool has_been_blamed = false;
 
  private:

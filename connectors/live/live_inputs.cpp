@@ -4,11 +4,13 @@
 #include <exception>
 
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include "connectors/live/check_payload.h"
 #include "connectors/live/doorbell.h"
 #include "connectors/live/saved_feeds.h"
 #include "connectors/live/sequencer.h"
+#include "connectors/wall_clock.h"
 #include "model/diagnostic.h"
 
 namespace semcep::connectors {
@@ -17,18 +19,7 @@ namespace {
 using model::EventBatch;
 using model::Time;
 
-Time system_time() {
-  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-}
-
-// FNV-1a, since it must be the same in every version.
-std::uint64_t hash_of(std::string_view text) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001B3;
-  return hash;
-}
-
-bool is_cut_into_lines(const Url& url) { return url.scheme == "follow" || url.scheme.starts_with("tcp"); }
+constexpr model::Duration kLongestDrain = model::kSecond;
 
 bool has_ended(const LiveFeed& feed) {
   return std::ranges::all_of(feed.sources, [](const LiveSource& source) {
@@ -44,7 +35,7 @@ class LiveInputs::Implementation {
   Implementation(const std::vector<LiveStream>& streams, LiveOptions options, std::string_view saved,
                  model::TermTable& terms)
       : options_(std::move(options)), terms_(terms) {
-    if (!options_.wall_clock) options_.wall_clock = system_time;
+    if (!options_.wall_clock) options_.wall_clock = wall_clock;
     for (const LiveStream& stream : streams) {
       LiveFeed& feed = feeds_.streams.emplace_back(LiveFeed{stream.schema, make_decoder(stream, terms)});
       feed.ready.columns.resize(stream.schema->attributes.size());
@@ -52,7 +43,6 @@ class LiveInputs::Implementation {
         const Url url(text);
         feed.sources.push_back({.shown = url.shown,
                                 .number = feed.sources_ever++,
-                                .is_cut_into_lines = is_cut_into_lines(url),
                                 .has_many_senders = url.scheme == kPostedScheme});
       }
     }
@@ -60,25 +50,23 @@ class LiveInputs::Implementation {
     for (std::size_t stream = 0; stream < streams.size(); ++stream) {
       for (std::size_t source = 0; source < streams[stream].urls.size(); ++source)
         connect(feeds_.streams[stream], source, Url(streams[stream].urls[source]));
+      tell_of_new_sources(feeds_.streams[stream]);
     }
   }
 
   bool read(std::size_t stream, EventBatch& batch) {
     LiveFeed& feed = feeds_.streams[stream];
-    const auto has_news = [&] {
-      return feed.ready.size() != 0 || feeds_.clock_of(stream) != feed.given_clock;
-    };
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::nanoseconds(options_.longest_wait);
-    while (!has_news()) {
+    while (!has_news(stream) && !has_halted_) {
       const bool has_taken = advance();
-      if (has_news()) break;
+      if (has_news(stream)) break;
       if (failure_) std::rethrow_exception(failure_);
-      if (has_ended(feed)) {
+      if (has_ended(feed) && !drain_until_) {
         give(stream, batch);
         return false;
       }
       if (std::chrono::steady_clock::now() >= deadline) break;
-      if (has_taken) continue;
+      if (has_taken || drain_until_) continue;
       if (options_.reading.before_waiting) options_.reading.before_waiting();
       doorbell_.wait_until(deadline);
     }
@@ -95,9 +83,15 @@ class LiveInputs::Implementation {
   }
 
   void drain() {
-    for (LiveFeed& feed : feeds_.streams) {
-      for (LiveSource& source : feed.sources) source.has_ended = true;
+    drain_until_ = model::shifted(options_.wall_clock(), kLongestDrain);
+    sequencer_.run_dry();
+  }
+
+  [[nodiscard]] bool is_drained() const {
+    for (std::size_t stream = 0; stream < feeds_.streams.size(); ++stream) {
+      if (has_news(stream)) return false;
     }
+    return has_halted_;
   }
 
   std::string save() {
@@ -122,10 +116,43 @@ class LiveInputs::Implementation {
     if (!options_.folder.empty()) {
       const auto first = feed.sources.begin();
       const auto alike = std::ranges::count(first, first + index, source.shown, &LiveSource::shown);
-      options.folder = fmt::format("{}/source-{:016x}", options_.folder,
-                                   hash_of(fmt::format("{} {} {}", feed.schema->name, source.shown, alike)));
+      const std::string name = fmt::format("{} {} {}", feed.schema->name, source.shown, alike);
+      options.folder =
+          fmt::format("{}/source-{:016x}", options_.folder, XXH3_64bits(name.data(), name.size()));
     }
     source.transport = options_.open_transport(url, std::move(options));
+  }
+
+  // The same source may have been spelled another way.
+  void tell_of_new_sources(const LiveFeed& feed) const {
+    const auto former =
+        std::ranges::find_if(feed.sources, [](const LiveSource& each) { return !each.transport; });
+    for (const LiveSource& source : feed.sources) {
+      if (source.is_restored || former == feed.sources.end()) continue;
+      tell({fmt::format("{}: note: this is read as a new source; the checkpoint's position is for {}",
+                        source.shown, former->shown)});
+    }
+  }
+
+  [[nodiscard]] bool has_news(std::size_t stream) const {
+    const LiveFeed& feed = feeds_.streams[stream];
+    return feed.ready.size() != 0 || feeds_.clock_of(stream) != feed.given_clock;
+  }
+
+  void end_sources() {
+    for (LiveFeed& feed : feeds_.streams) {
+      for (LiveSource& source : feed.sources) source.has_ended = true;
+    }
+  }
+
+  void halt() {
+    has_halted_ = true;
+    for (const LiveFeed& feed : feeds_.streams) {
+      for (const LiveSource& source : feed.sources) {
+        if (!source.has_ended)
+          tell({source.shown + ": note: stopping with a backlog, which is not detected"});
+      }
+    }
   }
 
   // False if no message came.
@@ -139,10 +166,12 @@ class LiveInputs::Implementation {
       failure_ = std::current_exception();
       tell(doorbell_.answer());
       // A run that can be resumed leaves the held events for then.
-      if (options_.folder.empty()) drain();
+      if (options_.folder.empty()) end_sources();
     }
     sequencer_.release();
     sequencer_.blame(now);
+    if (drain_until_ && !failure_ && (now >= *drain_until_ || std::ranges::all_of(feeds_.streams, has_ended)))
+      halt();
     return has_taken;
   }
 
@@ -172,6 +201,8 @@ class LiveInputs::Implementation {
   LiveFeeds feeds_{options_};
   Sequencer sequencer_{feeds_, options_};
   std::exception_ptr failure_;
+  std::optional<Time> drain_until_;  // by the wall clock
+  bool has_halted_ = false;
 };
 
 LiveInputs::LiveInputs(const std::vector<LiveStream>& streams, LiveOptions options, std::string_view saved,
@@ -196,6 +227,7 @@ std::unique_ptr<EventSource> LiveInputs::source(std::size_t stream) {
 }
 
 void LiveInputs::drain() { implementation_->drain(); }
+bool LiveInputs::is_drained() const { return implementation_->is_drained(); }
 std::string LiveInputs::save() { return implementation_->save(); }
 void LiveInputs::commit() { implementation_->commit(); }
 

@@ -48,8 +48,10 @@ class LiveInputs {
   // an empty batch whose clock may not have moved. It never throws model::Stopped.
   [[nodiscard]] std::unique_ptr<EventSource> source(std::size_t stream);
 
-  // Takes no more messages. The sources give all events that are still held, and then end.
+  // For a run that stops: the sources give the events that have been received, and then time stands still.
+  // Messages are taken for a second at most, and the events that wait behind a longer backlog are left out.
   void drain();
+  [[nodiscard]] bool is_drained() const;
 
   // All that has been taken and that no source has given yet, and where the transports stand. Once a failure
   // is on its way to `read`, this throws it too, so that no checkpoint lies past it.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 
 #include "model/diagnostic.h"
 
@@ -68,23 +67,30 @@ void restore(LiveLane& lane, const model::Schema& schema, model::Duration downti
   lane.held.restore(in);
 }
 
-bool is_worth_saving(const LiveSource& source) {
-  return source.transport ||
-         std::ranges::any_of(source.lanes, [](const auto& lane) { return !lane->held.empty(); });
+// One that this run does not name may be named again, as after a slip in its URL. The latest come first.
+std::vector<LiveSource*> worth_saving(LiveFeed& feed) {
+  constexpr std::size_t kMostFormer = 8;
+  std::vector<LiveSource*> sources;
+  for (std::size_t former = 0; LiveSource & source : feed.sources) {
+    if (source.transport || ++former <= kMostFormer ||
+        std::ranges::any_of(source.lanes, [](const auto& lane) { return !lane->held.empty(); }))
+      sources.push_back(&source);
+  }
+  return sources;
 }
 
 std::string save(LiveFeed& feed, const model::TermTable& terms) {
   StateWriter out(&terms);
   out.number(feed.sources_ever);
   out.events(feed.ready, feed.given, *feed.schema);
-  out.number(std::ranges::count_if(feed.sources, is_worth_saving));
-  for (LiveSource& source : feed.sources) {
-    if (!is_worth_saving(source)) continue;
-    out.text(source.shown);
-    out.number(source.number);
-    out.text(source.transport ? source.transport->position() : source.position);
-    out.number(source.lanes.size());
-    for (const auto& lane : source.lanes) save(*lane, *feed.schema, out);
+  const std::vector<LiveSource*> sources = worth_saving(feed);
+  out.number(sources.size());
+  for (LiveSource* source : sources) {
+    out.text(source->shown);
+    out.number(source->number);
+    out.text(source->transport ? source->transport->position() : source->position);
+    out.number(source->lanes.size());
+    for (const auto& lane : source->lanes) save(*lane, *feed.schema, out);
   }
   return out.take();
 }
@@ -92,16 +98,15 @@ std::string save(LiveFeed& feed, const model::TermTable& terms) {
 void restore(LiveFeeds& feeds, LiveFeed& feed, model::Duration downtime, StateReader in) {
   feed.sources_ever = in.number();
   feed.ready = in.events(*feed.schema);
-  std::set<const LiveSource*> restored;  // URLs that differ in their queries alone are shown alike
   for (std::size_t left = in.count(); left > 0; --left) {
     const std::string shown(in.text());
-    const auto found = std::ranges::find_if(feed.sources, [&](const LiveSource& each) {
-      return each.shown == shown && !restored.contains(&each);
-    });
+    // URLs that differ in their queries alone are shown alike.
+    const auto found = std::ranges::find_if(
+        feed.sources, [&](const LiveSource& each) { return each.shown == shown && !each.is_restored; });
     LiveSource& source = found != feed.sources.end()
                              ? *found
                              : feed.sources.emplace_back(LiveSource{.shown = shown, .has_ended = true});
-    restored.insert(&source);
+    source.is_restored = true;
     source.number = in.number();
     source.position = in.text();
     for (std::uint64_t lanes = in.number(); lanes > 0; --lanes)
@@ -109,7 +114,7 @@ void restore(LiveFeeds& feeds, LiveFeed& feed, model::Duration downtime, StateRe
   }
   if (!in.at_end()) StateReader::fail();
   for (LiveSource& source : feed.sources) {
-    if (!restored.contains(&source)) source.number = feed.sources_ever++;
+    if (!source.is_restored) source.number = feed.sources_ever++;
   }
 }
 

@@ -1,11 +1,12 @@
 // The saved state of LiveInputs, in the terms of model::StateWriter. A list starts with its length.
 //
-//   state:  version (1), wall clock, released time, name of the released stream, list of (name, stream as
-//   text) stream: sources ever, events that are ready, list of sources source: URL as shown, number,
-//   position, list of lanes lane:   partition, newest time, when it was heard, whether it follows the wall
-//   clock, whether it has had
-//           rows, CSV header, decimal mark, list of (attribute, date order, digits as time), next graph's
-//           number, directives, unfinished text, list of held heartbeats, held events
+// - state: version (1), wall clock, released time, name of the released stream, list of (name, stream as
+// text)
+// - stream: sources ever, events that are ready, list of sources
+// - source: URL as shown, number, position, list of lanes
+// - lane: partition, newest time, when it was heard, whether it follows the wall clock, whether it has had
+//   rows, CSV header, decimal mark, list of (attribute, date order, digits as time), next graph's number,
+//   directives, unfinished text, list of held heartbeats, held events
 #pragma once
 
 #include <string>

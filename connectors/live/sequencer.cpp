@@ -41,7 +41,9 @@ bool Sequencer::take(Time now) {
       if (source.has_ended) continue;
       for (const std::size_t count = source.transport->partitions(); source.partitions < count;
            ++source.partitions) {
-        feeds_.lane_of(feed, source, source.transport->name_of(source.partitions)).index = source.partitions;
+        LiveLane& lane = feeds_.lane_of(feed, source, source.transport->name_of(source.partitions));
+        lane.index = source.partitions;
+        lane.precedent.is_cut_into_lines = source.transport->gives_lines();
         entries_.clear();
       }
     }
@@ -56,8 +58,12 @@ bool Sequencer::take(Time now) {
       has_taken |= take(entry, most, now);
   }
   for (LiveFeed& feed : feeds_.streams) {
-    for (LiveSource& source : feed.sources)
-      source.has_ended = source.has_ended || source.transport->has_ended();
+    for (LiveSource& source : feed.sources) {
+      const bool is_dry = runs_dry_ && std::ranges::none_of(source.lanes, [](const auto& lane) {
+                            return lane->index.has_value();
+                          });
+      source.has_ended = source.has_ended || is_dry || source.transport->has_ended();
+    }
   }
   return has_taken;
 }
@@ -78,6 +84,7 @@ bool Sequencer::take(const Entry& entry, std::size_t most, Time now) {
     }
   }
   lane.progress.observe(messages_.size() < most && transport.is_caught_up(*lane.index), now);
+  if (runs_dry_ && !has_taken) lane.index.reset();
   return has_taken;
 }
 

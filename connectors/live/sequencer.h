@@ -15,6 +15,8 @@ class Sequencer {
 
   // Asks once for each lane that is not far ahead. False if none had a message. Throws model::DataError.
   bool take(model::Time now);
+  // From now on, a lane ends as soon as it has no message.
+  void run_dry() { runs_dry_ = true; }
   // Moves events to their streams' `ready`.
   void release();
   // Tells of a lane that has held the others back for long.
@@ -35,6 +37,7 @@ class Sequencer {
 
   LiveFeeds& feeds_;
   const LiveOptions& options_;
+  bool runs_dry_ = false;
   std::vector<Entry> entries_;
   Place horizon_{model::kDawn, 0};  // the least watermark
   std::vector<Message> messages_;

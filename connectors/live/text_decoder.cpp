@@ -77,16 +77,14 @@ class TextDecoder final : public Decoder {
   };
 
   void add(const Message& message) {
-    std::string_view payload = reads_payload_ ? without_byte_order_mark(message.payload) : "{}";
+    std::string_view payload = without_byte_order_mark(message.payload);
     if (payload.ends_with('\n')) payload.remove_suffix(1);
-    if (payload.starts_with('{') && payload.size() <= kLongestRecord && payload.find('\n') == kNone)
-        [[likely]]
+    const bool is_whole = !message.is_too_long && payload.size() <= kLongestRecord;
+    if (is_whole && payload.starts_with('{') && payload.find('\n') == kNone && reads_payload_) [[likely]]
       return append(json_, payload, message);
-    if (auto fault = fault_of_payload(payload)) {
-      if (!precedent_->is_cut_into_lines || !model::trimmed(payload).empty())
-        reject(std::move(*fault), message);
-      return;
-    }
+    if (is_whole && precedent_->is_cut_into_lines && model::trimmed(payload).empty()) return;
+    if (!reads_payload_) return append(json_, "{}", message);
+    if (auto fault = fault_of(message)) return reject(std::move(*fault), message);
     switch (const Family family = family_of_payload(payload)) {
       case Family::kCsv: return add_rows(payload, message);
       case Family::kJsonLines: return append(json_, payload, message);

@@ -14,11 +14,14 @@
 namespace semcep::connectors {
 
 struct Message {
+  static constexpr std::size_t kShownIfTooLong = 1000;
+
   std::string_view payload;  // whole records, one or more
   std::string_view topic;
   std::string_view key;
   std::uint64_t number = 0;  // where it stands in its partition, as rejects name it: an offset or a line
   model::Time arrival = 0;   // by the wall clock; the same if it is read again, where the source can tell
+  bool is_too_long = false;  // then the payload is at most its start
 };
 
 struct TransportOptions {
@@ -41,6 +44,9 @@ class Transport {
   [[nodiscard]] virtual std::size_t partitions() { return 1; }
   // The same in every run. It is empty where there is only ever one.
   [[nodiscard]] virtual std::string name_of(std::size_t /*partition*/) const { return {}; }
+
+  // True if each message is a line of one text, without its end.
+  [[nodiscard]] virtual bool gives_lines() const { return false; }
 
   // Replaces `messages` with at most `most` next ones, and never waits. They are valid until the next `take`.
   virtual void take(std::size_t partition, std::size_t most, std::vector<Message>& messages) = 0;

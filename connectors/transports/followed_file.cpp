@@ -73,18 +73,22 @@ class FollowedFile final : public Transport {
     if (place_.offset > 0) find_place("the file that the checkpoint was reading is gone");
   }
 
+  [[nodiscard]] bool gives_lines() const override { return true; }
+
   void take(std::size_t /*partition*/, std::size_t most, std::vector<Message>& messages) override {
     messages.clear();
-    const model::Time now = wall_clock();
-    while (messages.size() < std::min(most, kMostChunks) && (file_ || open_anew())) {
+    for (std::size_t chunks = 0; chunks < kMostChunks && messages.size() < most && (file_ || open_anew());) {
       // This is asked first, since the old file may get its last lines just before the new one gets its
       // first.
       const bool is_replaced = has_successor();
       if (Stamp::of(file_) != exhausted_) {
-        const std::uint64_t line = place_.line;
-        const std::string_view lines = read(buffers_[messages.size()]);
-        if (!lines.empty()) messages.push_back({.payload = lines, .number = line, .arrival = now});
-        if (lines.empty() && !is_replaced) return;
+        const std::size_t before = messages.size();
+        read(buffers_[chunks], most, messages);
+        if (messages.size() != before) {
+          ++chunks;
+        } else if (!is_replaced) {
+          return;
+        }
       } else if (is_replaced) {
         leave();
       } else {
@@ -169,39 +173,47 @@ class FollowedFile final : public Transport {
     }
   }
 
-  // The next whole lines, if there are any.
-  std::string_view read(std::string& buffer) {
+  // Adds the next whole lines, if there are any, up to `most` messages in all.
+  void read(std::string& buffer, std::size_t most, std::vector<Message>& messages) {
     const Stamp stamp = Stamp::of(file_);
     const std::size_t start = place_.witnessed();
     for (const std::size_t size : {kChunk, kLongestRecord + 1}) {
       const std::size_t left = stamp.size - std::min(stamp.size, place_.offset);
       if (!file_.read_at(place_.offset - start, start + std::min(size, left), buffer)) fail(system_message());
-      if (!place_.fits(buffer)) {
-        find_place("the file was truncated");
-        return {};
-      }
+      if (!place_.fits(buffer)) return find_place("the file was truncated");
       const std::string_view bytes = std::string_view(buffer).substr(start);
-      const std::size_t end = place_.is_in_long_line ? bytes.find('\n') : bytes.rfind('\n');
-      if (end != std::string_view::npos) {
-        advance(buffer, end + 1);
-        return std::exchange(place_.is_in_long_line, false) ? "" : bytes.substr(0, end + 1);
-      }
+      if (const std::size_t used = add_lines(bytes, most, messages)) return advance(buffer, used);
       if (bytes.size() < size) {
         exhausted_ = stamp;
-        return {};
+        return;
       }
     }
-    if (!std::exchange(place_.is_in_long_line, true))
-      note("dropped line " + std::to_string(place_.line) + ", which is over 16 MiB");
+    if (!std::exchange(place_.is_in_long_line, true)) {
+      messages.push_back({.payload = std::string_view(buffer).substr(start, Message::kShownIfTooLong),
+                          .number = place_.line,
+                          .arrival = wall_clock(),
+                          .is_too_long = true});
+    }
     advance(buffer, kLongestRecord + 1);
-    return {};
+  }
+
+  // Returns how many bytes they take up.
+  std::size_t add_lines(std::string_view bytes, std::size_t most, std::vector<Message>& messages) {
+    const model::Time now = wall_clock();
+    std::size_t used = 0;
+    for (std::size_t end = 0;
+         messages.size() < most && (end = bytes.find('\n', used)) != std::string_view::npos;
+         used = end + 1, ++place_.line) {
+      if (std::exchange(place_.is_in_long_line, false)) continue;
+      std::string_view line = bytes.substr(used, end - used);
+      if (line.ends_with('\r')) line.remove_suffix(1);
+      messages.push_back({.payload = line, .number = place_.line, .arrival = now});
+    }
+    return used;
   }
 
   void advance(std::string_view buffer, std::size_t size) {
     const std::size_t end = place_.witnessed() + size;
-    const std::string_view passed = buffer.substr(place_.witnessed(), size);
-    for (auto at = passed.find('\n'); at != std::string_view::npos; at = passed.find('\n', at + 1))
-      ++place_.line;
     place_.offset += size;
     place_.witness = hash_of(buffer.substr(end - place_.witnessed(), place_.witnessed()));
   }

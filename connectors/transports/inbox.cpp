@@ -1,7 +1,6 @@
 #include "connectors/transports/inbox.h"
 
 #include "connectors/limits.h"
-#include "model/text.h"
 
 namespace semcep::connectors {
 namespace {
@@ -15,8 +14,9 @@ constexpr auto kLongestGap = 500ms;
 
 }  // namespace
 
-Inbox::Inbox(const Url& url, const TransportOptions& options, std::function<void(Inbox&)> attempt)
-    : attempt_(std::move(attempt)),
+Inbox::Inbox(const Url& url, const TransportOptions& options, std::function<void(Inbox&)> attempt, Unit unit)
+    : unit_(unit),
+      attempt_(std::move(attempt)),
       journal_({.folder = options.folder, .notify = options.notify}),
       reader_(journal_.read(options)),
       mark_(journal_.mark()),
@@ -66,34 +66,23 @@ bool Inbox::may_read() {
   return true;
 }
 
-void Inbox::add(std::string_view payload, std::string_view topic, std::string_view key) {
-  if (payload.empty()) return;
-  if (payload.size() > kLongestRecord) return add_too_long(topic);
-  for (const std::string_view text : {payload, topic, key}) {
-    added_ += text;
-    sizes_.push_back(text.size());
-  }
-}
-
-void Inbox::add_too_long(std::string_view topic) {
-  connection_.note("dropped a message of over 16 MiB" +
-                   (topic.empty() ? "" : " in '" + model::printable(topic) + "'"));
+void Inbox::add(Message message) {
+  const bool is_too_long = message.is_too_long || message.payload.size() > kLongestRecord;
+  if (message.payload.empty() && !is_too_long) return;
+  if (is_too_long) message.payload = message.payload.substr(0, Message::kShownIfTooLong);
+  added_.push_back(
+      {std::string(message.payload), std::string(message.topic), std::string(message.key), is_too_long});
 }
 
 bool Inbox::store() {
-  if (sizes_.empty()) return false;
-  std::vector<Message> messages(sizes_.size() / 3);
-  const char* next = added_.data();
-  auto size = sizes_.begin();
-  for (Message& message : messages) {
-    for (std::string_view* text : {&message.payload, &message.topic, &message.key}) {
-      *text = {next, *size};
-      next += *size++;
-    }
-  }
+  if (added_.empty()) return false;
+  std::vector<Message> messages;
+  messages.reserve(added_.size());
+  for (const Added& each : added_)
+    messages.push_back(
+        {.payload = each.payload, .topic = each.topic, .key = each.key, .is_too_long = each.is_too_long});
   journal_.append(messages, mark_);
   added_.clear();
-  sizes_.clear();
   connection_.progressed();
   return true;
 }

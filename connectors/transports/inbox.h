@@ -14,9 +14,13 @@ namespace semcep::connectors {
 
 class Inbox final : public Transport {
  public:
-  // `attempt` is as Connection has it.
-  Inbox(const Url& url, const TransportOptions& options, std::function<void(Inbox&)> attempt);
+  enum class Unit : std::uint8_t { kMessage, kLine };
 
+  // `attempt` is as Connection has it.
+  Inbox(const Url& url, const TransportOptions& options, std::function<void(Inbox&)> attempt,
+        Unit unit = Unit::kMessage);
+
+  [[nodiscard]] bool gives_lines() const override { return unit_ == Unit::kLine; }
   void take(std::size_t partition, std::size_t most, std::vector<Message>& messages) override;
   [[nodiscard]] bool is_caught_up(std::size_t partition) override;
   [[nodiscard]] bool has_ended() override { return reader_->has_ended(); }
@@ -31,9 +35,8 @@ class Inbox final : public Transport {
   // Ask before each read, and so at least once a tick. It stores what was added, and is false if the journal
   // is still full a tick later.
   bool may_read();
-  // An empty payload is passed over.
-  void add(std::string_view payload, std::string_view topic = {}, std::string_view key = {});
-  void add_too_long(std::string_view topic = {});
+  // An empty message is passed over.
+  void add(Message message);
   // Goes into the journal with what has been added.
   void set_mark(std::string_view mark) { mark_ = mark; }
   [[nodiscard]] const std::string& mark() const { return mark_; }
@@ -43,15 +46,22 @@ class Inbox final : public Transport {
  private:
   using Clock = Connection::Clock;
 
+  struct Added {
+    std::string payload;
+    std::string topic;
+    std::string key;
+    bool is_too_long;
+  };
+
   void attempt();
 
+  Unit unit_;
   std::function<void(Inbox&)> attempt_;
   Journal journal_;
   std::unique_ptr<Transport> reader_;
 
   std::string mark_;
-  std::string added_;
-  std::vector<std::size_t> sizes_;  // of the payload, the topic and the key of each
+  std::vector<Added> added_;
 
   bool is_established_ = false;
   Clock::time_point looked_at_;

@@ -44,7 +44,7 @@ class Subscriber {
     const bool takes_retained = wants_retained_ && inbox.mark().empty();
     const auto on_message = [&](std::string_view topic, std::string_view payload, bool is_retained) {
       if ((is_retained && !takes_retained) || !is_wanted(topic)) return;
-      inbox.add(payload, topic);
+      inbox.add({payload, topic});
       inbox.set_mark(kHasMessages);
     };
     const bool had_session = keeps_session_ && (was_subscribed_ || !inbox.mark().empty());

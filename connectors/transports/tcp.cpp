@@ -18,7 +18,7 @@ constexpr std::size_t kReadSize = std::size_t{64} << 10;
 
 void add_lines(LineSplitter& lines, std::string_view bytes, Inbox& inbox, std::string_view key = {}) {
   lines.split(bytes, [&](LineSplitter::Line line) {
-    line.is_too_long ? inbox.add_too_long() : inbox.add(line.text, {}, key);
+    inbox.add({.payload = line.text, .key = key, .is_too_long = line.is_too_long});
   });
 }
 
@@ -143,9 +143,10 @@ std::unique_ptr<Transport> open_tcp_source(const Url& url, const TransportOption
   const Peer peer = Peer::tcp(given);
   const bool listens = given.flag("listen");
   given.refuse_others();
-  return std::make_unique<Inbox>(url, options, [peer, listens](Inbox& inbox) {
+  const auto attempt = [peer, listens](Inbox& inbox) {
     listens ? Listener(peer, inbox).run() : read_from(peer, inbox);
-  });
+  };
+  return std::make_unique<Inbox>(url, options, attempt, Inbox::Unit::kLine);
 }
 
 }  // namespace semcep::connectors

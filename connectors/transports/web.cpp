@@ -73,8 +73,8 @@ class EventStreamReader {
 
   void take(const EventStreamParser::Event& event, Inbox& inbox) const {
     if (types_.empty() || std::ranges::find(types_, event.type) != types_.end()) {
-      if (event.is_too_long) inbox.add_too_long(event.type);
-      inbox.add(event.data, event.type, event.id);
+      inbox.add(
+          {.payload = event.data, .topic = event.type, .key = event.id, .is_too_long = event.is_too_long});
     }
     inbox.set_mark(event.id);
   }
@@ -98,7 +98,7 @@ std::unique_ptr<Transport> open_web_socket_source(const Url& url, const Transpor
   given.refuse_others();
   return std::make_unique<Inbox>(url, options, [peer](Inbox& inbox) {
     WebSocket socket(peer, inbox.connection(), [&](std::optional<std::string_view> message) {
-      message ? inbox.add(*message) : inbox.add_too_long();
+      inbox.add({.payload = message.value_or(""), .is_too_long = !message});
     });
     inbox.established();
     while (true) {

@@ -39,19 +39,24 @@ class NotBefore final : public EventSource {
   void mark(model::LiveTerms& live) override { source_->mark(live); }
 
  private:
-  void reject(model::Time time, std::uint64_t line) const {
+  void reject(model::Time time, std::uint64_t line) {
     const std::string reason = fmt::format("the event at {} is late: the checkpoint is at {}",
                                            model::format_time(time), model::format_time(clock_));
     options_.on_reject({stream_, line, reason});
-    if (options_.skip_rejects) return;
-    throw model::DataError(fmt::format("line {} of the stream '{}': {}", line, stream_, reason),
-                           "to start afresh, name another folder; --on-error skip passes over such events");
+    if (std::exchange(has_told_, true)) return;
+    const std::string place = fmt::format("line {} of the stream '{}'", line, stream_);
+    if (!options_.skip_rejects) {
+      throw model::DataError(place + ": " + reason,
+                             "to start afresh, name another folder; --on-error skip passes over such events");
+    }
+    if (options_.notify) options_.notify(place + ": warning: " + reason);
   }
 
   model::Time clock_;
   std::unique_ptr<EventSource> source_;
   std::string stream_;
   connectors::SourceOptions options_;
+  bool has_told_ = false;
 };
 
 }  // namespace

@@ -68,6 +68,16 @@ class ResumingTest(MarketTest):
         self.have_ticks(2000)
         self.assert_as_unbroken()
 
+    def test_a_new_input_comes_after_the_events_that_were_read_ahead(self):
+        with self.start(f"{RESUMABLE} --speed 0.1") as process:
+            while not self.checkpoints():
+                time.sleep(0.01)
+            process.terminate()
+        self.write("ticks.csv", HEADER + ticks(10, 20))
+        errors = self.semcep(f"{RESUMABLE} --on-error skip").stderr
+        self.assertIn("10 records rejected", errors)
+        self.assertEqual(errors.count("is late"), 1)
+
     def test_an_input_that_has_changed_is_refused_and_the_output_stays(self):
         self.semcep(RESUMABLE)
         before = self.read("out.jsonl")

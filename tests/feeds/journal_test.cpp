@@ -121,8 +121,8 @@ TEST_CASE("the format of a journal stays as it is") {
   const tests::ScratchFolder folder;
   using namespace std::string_literals;
   folder.write("00000000000000000007.journal",
-               "semcep journal 1\n\x0f\0\0\0\x01\x12\x12\x4c\x80\x54\x48\x63"
-               "\x07\x01\x54\x02id\x01t\x01k\x04{ }\n"s);
+               "semcep journal 1\n\x10\0\0\0\xd1\xbc\xed\xde\x68\x41\x2b\xb0"
+               "\x07\x01\x54\x02id\x01\x01t\x01k\x04{ }\n"s);
   Journal journal({.folder = folder.path()});
   CHECK(journal.mark() == "id");
   const auto reader = journal.read({.position = "7"});
@@ -130,7 +130,7 @@ TEST_CASE("the format of a journal stays as it is") {
   reader->take(0, 9, taken);
   REQUIRE(taken.size() == 1);
   CHECK((taken[0].payload == "{ }\n" && taken[0].topic == "t" && taken[0].key == "k"));
-  CHECK((taken[0].number == 7 && taken[0].arrival == 42));
+  CHECK((taken[0].number == 7 && taken[0].arrival == 42 && taken[0].is_too_long));
 }
 
 TEST_CASE("segments go after two later commits, and damage is named") {

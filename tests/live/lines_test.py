@@ -8,7 +8,7 @@ import threading
 import unittest
 
 from peers import TcpServer
-from runs import CHECKPOINTS, KILLS, LAST, Flood, LiveTest, lines, numbers_in, without_repeats
+from runs import CHECKPOINTS, KILLS, LAST, REPLAY, Flood, LiveTest, lines, numbers_in, without_repeats
 from servers import free_ports
 
 TOO_LONG = b"x" * (40 << 20) + b"\n"
@@ -32,7 +32,7 @@ class Tcp(LiveTest):
 
         return self.enterContext(run.wait_until(attempt))
 
-    def test_half_a_line_and_a_long_one_are_dropped(self):
+    def test_half_a_line_is_dropped_and_a_long_one_is_a_reject(self):
         texts = iter([b"n,pad\r\n1,a\r\n2,b\n3,c", b"n,pad\n" + TOO_LONG + b"34,d\n"])
 
         def talk(connection):
@@ -48,7 +48,7 @@ class Tcp(LiveTest):
         notes = run.stop()
         self.assertEqual(run.numbers(), [1, 2, 34])
         self.assert_one_outage(notes)
-        self.assertRegex(notes, "(?s)dropped 3 bytes with no line end.*dropped a message of over 16 MiB")
+        self.assertRegex(notes, "(?s)dropped 3 bytes with no line end.*1 record rejected")
 
     def test_the_lines_of_several_clients_stay_apart(self):
         run = self.listen()
@@ -127,6 +127,9 @@ class Follow(LiveTest):
         with (path or self.path).open("ab") as file:
             file.write(data)
 
+    def rejects(self):
+        return [json.loads(line) for line in (self.folder / "rejects.jsonl").read_text().splitlines()]
+
     def test_it_waits_for_the_file_and_for_whole_lines(self):
         run = self.read("follow:in.log", "--output out.jsonl --rejects rejects.jsonl")
         run.wait_for_note("waiting for the file to appear")
@@ -135,8 +138,48 @@ class Follow(LiveTest):
         self.append(b"3\n" + TOO_LONG + b"c,wrong\nd,4\n")
         run.wait_for(4)
         self.assertEqual(run.numbers(), [1, 23, 4])
-        self.assertIn("dropped line 4, which is over 16 MiB", run.stop())
-        self.assertEqual(json.loads((self.folder / "rejects.jsonl").read_text())["line"], 5)
+        run.stop()
+        self.assertEqual([reject["line"] for reject in self.rejects()], [4, 5])
+        self.assertEqual(self.rejects()[0]["reason"], "the message is longer than 16 MiB")
+
+    def test_each_line_is_a_message(self):
+        self.append(b'pad,n\r\na,1\r\n"b,2\n\n{"n":3}\n\0\nc,x\nn,pad\n4,d\n')
+        run = self.read("follow:in.log", "--output out.jsonl --rejects rejects.jsonl")
+        run.wait_for(4)
+        run.stop()
+        self.assertEqual(run.numbers(), [1, 3, 4])
+        self.assertEqual([reject["line"] for reject in self.rejects()], [3, 6, 7])
+
+    def test_a_stop_does_not_let_a_file_run_ahead(self):
+        (self.folder / "plan.cep").write_text(
+            f'{REPLAY}STREAM plan (time TIMESTAMP FORMAT "s", n INTEGER)\n'
+            "EVENT Missed { MATCH plan AS p SEQ NOT readings WITHIN 5s SELECT p.n AS n }"
+        )
+        (self.folder / "plan.csv").write_text("time,n\n100,100\n200,200\n300,300\n")
+        self.append(b"time,n\n1,1\n3,3\n")
+        run = self.launch("plan.cep --input readings=follow:in.log --input plan=plan.csv --output out.jsonl")
+        run.wait_for(1)
+        run.stop()
+        self.assertEqual(run.numbers(), [1, 3])
+
+    def test_a_slip_in_the_url_loses_no_position(self):
+        self.append(lines([1]))
+        run = self.read("follow:in.log", CHECKPOINTS)
+        run.wait_for(1)
+        run.stop()
+        run = self.read("follow:in.lgo", CHECKPOINTS)
+        run.wait_for_note("waiting for the file")
+        self.assertIn("new source; the checkpoint's position is for follow:in.log", run.stop())
+        self.append(lines([2]))
+        run = self.read("follow:in.log", CHECKPOINTS)
+        run.wait_for(2)
+        self.assertEqual(run.numbers(), [1, 2])
+        self.assertNotIn("new source", run.stop())
+
+    def test_commands_that_read_many_times_refuse_it(self):
+        for command in ("why", "compare"):
+            errors = self.semcep(f"{command} replay.cep --input follow:in.log", 2).stderr
+            self.assertIn("is a live source", errors)
 
     def test_rotation_and_truncation(self):
         self.append(lines([0]))

@@ -90,7 +90,7 @@ class EventStreams(LiveTest):
         self.assertEqual(
             [(match["n"], match["topic"]) for match in run.matches()], [(0, "tick"), (1, "message")]
         )
-        self.assertIn("dropped a message of over 16 MiB", notes)
+        self.assertIn("1 record rejected", notes)
         self.assertIn("nothing came for 2s", notes)
 
     def test_tls_and_headers(self):
@@ -193,7 +193,7 @@ class WebSockets(LiveTest):
         self.assertEqual(
             [(m["n"], m.get("pad")) for m in run.matches()], [(1, None), (2, None), (3, "é" * 100_000)]
         )
-        self.assertIn("dropped a message of over 16 MiB", run.stop())
+        self.assertIn("1 record rejected", run.stop())
         self.assertEqual(logins, ["Basic " + base64.b64encode(f"ann:{SECRET}".encode()).decode()])
         self.assertIn("certificate is not trusted", self.read(url).end(1))
 

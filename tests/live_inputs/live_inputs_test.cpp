@@ -127,7 +127,7 @@ TEST_CASE("graphs keep their numbers apart across a restart") {
 
 TEST_CASE("graphs may be cut into lines") {
   Rig rig({graphs()});
-  rig.scheme = "tcp";
+  rig.topics[0].gives_lines = true;
   const bool restarts = GENERATE(false, true);
   for (const char* line :
        {"@prefix : <http://e/> .", R"(:g :at "1970-01-01T00:00:01Z" .)", ":g {", ":s :p 1 ;", "", ":q 2", "}",
@@ -166,8 +166,37 @@ TEST_CASE("late and far events are rejects") {
   CHECK_THAT(rig.notes[0], Contains("--max-delay 5s"));
   rig.inputs->drain();
   CHECK(rig.events().back() == "12|E|1");
-  model::EventBatch batch;
-  CHECK_FALSE(rig.inputs->source(0)->read(batch));
+  CHECK(rig.inputs->is_drained());
+}
+
+TEST_CASE("a drain takes what has been received, also of a partition that was far ahead") {
+  Rig rig({ticks()});
+  rig.options.reading.batch_size = 10;
+  rig.topics[0].partitions.resize(2);
+  rig.send("1,A,1", 1);
+  for (int time = 2; time <= 500; ++time) rig.send(fmt::format("{},B,1", time), 0);
+  CHECK(rig.events().size() == 1);
+  rig.send("2,C,1", 1);
+  rig.inputs->drain();
+  CHECK(rig.events().size() == 501);
+  CHECK(rig.inputs->is_drained());
+  CHECK(rig.notes.empty());
+}
+
+TEST_CASE("a drain neither waits for a backlog nor passes it") {
+  Rig rig({ticks()});
+  rig.options.reading.batch_size = 10;
+  rig.topics[0].partitions.resize(2);
+  rig.send("900,A,1", 1);
+  for (int time = 1; time <= 500; ++time) rig.send(fmt::format("{},B,1", time), 0);
+  rig.read(0);
+  rig.inputs->drain();
+  rig.read(0);
+  CHECK_FALSE(rig.inputs->is_drained());
+  rig.now += kSecond;
+  CHECK(rig.events().back() == "30|B|1");
+  CHECK(rig.inputs->is_drained());
+  CHECK(rig.notes == Lines{"fake://0: note: stopping with a backlog, which is not detected"});
 }
 
 TEST_CASE("a reject that ends the run comes after the events before it, and bars a checkpoint") {

@@ -28,6 +28,7 @@ struct Sent {
 struct Topic {
   std::deque<std::deque<Sent>> partitions{1};
   bool is_connected = true;
+  bool gives_lines = false;
   std::size_t taken = 0;
 };
 
@@ -44,6 +45,7 @@ class FakeTransport final : public connectors::Transport {
   [[nodiscard]] std::string name_of(std::size_t partition) const override {
     return std::to_string(partition);
   }
+  [[nodiscard]] bool gives_lines() const override { return topic_.gives_lines; }
   void take(std::size_t partition, std::size_t most, std::vector<connectors::Message>& messages) override {
     messages.clear();
     for (std::size_t& next = next_[partition];
@@ -97,7 +99,7 @@ struct Rig {
     terms = std::make_unique<model::TermTable>();
     std::vector<connectors::LiveStream> streams;
     for (const model::Schema& schema : schemas) {
-      streams.push_back({&schema, {scheme + "://" + std::to_string(streams.size())}});
+      streams.push_back({&schema, {"fake://" + std::to_string(streams.size())}});
       if (schema.name == "graphs") streams.back().graphs = {"http://e/", "http://e/at"};
     }
     inputs = std::make_unique<connectors::LiveInputs>(streams, options, saved, *terms);
@@ -163,7 +165,6 @@ struct Rig {
 
   std::vector<model::Schema> schemas;
   std::deque<Topic> topics;
-  std::string scheme = "fake";
   model::Time now = kStart;
   connectors::LiveOptions options;
   std::unique_ptr<model::TermTable> terms;
