@@ -121,6 +121,8 @@ void Session::run() {
     if (folder_) take_checkpoint();
     checkpoint_due_ = Clock::time_point::max();
     replay_->finish();
+    // What a connector has had cannot be taken back, so there they stay closed.
+    if (folder_ && options_.close_windows && connectors::is_url(options_.output)) take_checkpoint();
     sink_->finish();
   } catch (const model::OutputClosed&) {
     // Whoever read the matches has seen enough.

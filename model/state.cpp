@@ -25,6 +25,9 @@ enum Tag : std::uint8_t {
   kFirstRepeat = 32,  // and above: the term that was spelled as the nth
 };
 
+static_assert(static_cast<int>(AttributeType::kIri) == 6 && static_cast<int>(AttributeType::kAny) == 7,
+              "saved events have the numbers of their types, so new ones go at the end");
+
 }  // namespace
 
 void StateWriter::number(std::uint64_t number) {

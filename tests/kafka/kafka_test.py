@@ -255,6 +255,18 @@ class Delivery(KafkaTest):
             errors = self.semcep(f"run p.cep --input t.csv --output {small} {options}", status=1).stderr
             self.assertIn("too large", errors)
 
+    def test_closed_windows_stay_closed_when_the_input_grows(self) -> None:
+        self.program(
+            STREAM + "EVENT Last { MATCH ticks AS a SEQ NOT ticks AS b WITHIN 5s SELECT a.price AS price }"
+        )
+        command = "run p.cep --input t.csv --close-windows --checkpoint state"
+        command += f" --output {BROKER.create(self.topic)}"
+        for rows in (ticks(3), ticks(3), ticks(3) + ticks(1, first=4) + ticks(2, first=100)):
+            (self.folder / "t.csv").write_text("\n".join(["time,symbol,price", *rows]))
+            errors = self.semcep(f"{command} --on-error skip").stderr
+        self.assertIn("1 record rejected", errors)
+        self.assertEqual([json.loads(value)["price"] for value in self.values(self.topic)], [2, 101])
+
     def test_kills_change_no_committed_message(self) -> None:
         kills, share = (4 if SANITIZED else 50), 60
         self.program(
