@@ -45,7 +45,4 @@ std::unique_ptr<Sink> open_sink(std::vector<model::ResultSchema> schemas, const 
 std::unique_ptr<Sink> sink_into(std::unique_ptr<Outlet> outlet, std::string name,
                                 std::vector<model::ResultSchema> schemas, const model::TermTable& terms);
 
-// Writes to all of them, in their order.
-std::unique_ptr<Sink> all_of(std::vector<std::unique_ptr<Sink>> sinks);
-
 }  // namespace semcep::connectors

@@ -41,7 +41,8 @@ class SocketStream final : public httplib::Stream {
   ssize_t write(const char* bytes, std::size_t size) override { return socket_.write({bytes, size}); }
   void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
   void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  [[nodiscard]] socket_t socket() const override { return socket_.file(); }
+  // The library wants it only to refuse one that `select` could not watch.
+  [[nodiscard]] socket_t socket() const override { return INVALID_SOCKET; }
 
   [[nodiscard]] bool is_after_empty_line() const { return tail_ == 0x0D0A0D0A; }
 

@@ -32,8 +32,6 @@ class Socket {
   // response.
   void linger();
 
-  [[nodiscard]] int file() const { return file_; }
-
  private:
   using Clock = std::chrono::steady_clock;
 

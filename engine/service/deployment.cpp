@@ -49,9 +49,14 @@ Deployment::Current Deployment::prepare(Revision revision, const Inlets& before)
           std::make_shared<Inlets>(std::move(checked.streams), before, journals)};
 }
 
-std::shared_ptr<Worker> Deployment::start(const Current& what, std::shared_ptr<Worker> predecessor) const {
-  Worker::Task task{what.revision, what.inlets, commons_.setup.run_options(name_, *what.revision),
-                    commons_.setup.outputs_of(name_, what.revision->definition), std::move(predecessor)};
+std::shared_ptr<Worker> Deployment::start(const Current& what, std::shared_ptr<Worker> predecessor,
+                                          std::function<void()> commit) const {
+  Worker::Task task{what.revision,
+                    what.inlets,
+                    commons_.setup.run_options(name_, *what.revision),
+                    commons_.setup.outputs_of(name_, what.revision->definition),
+                    std::move(predecessor),
+                    std::move(commit)};
   task.options.checkpoint = commons_.folder.checkpoints(name_);
   task.options.notify = std::bind_front(&Deployment::note, this);
   return std::make_shared<Worker>(std::move(task), history_);
@@ -60,7 +65,7 @@ std::shared_ptr<Worker> Deployment::start(const Current& what, std::shared_ptr<W
 void Deployment::resume(Revision revision) {
   try {
     Current next = prepare(revision, {});
-    next.worker = start(next, nullptr);
+    next.worker = start(next);
     make_current(std::move(next));
   } catch (const std::exception& failure) {
     fail(std::move(revision), failure.what());
@@ -90,16 +95,26 @@ std::optional<std::uint64_t> Deployment::deploy(Definition definition) {
 }
 
 void Deployment::replace(Current before, Current next) {
+  std::exception_ptr unwritten;
+  const auto commit = [this, &unwritten, revision = next.revision] {
+    try {
+      commons_.folder.write(name_, *revision);
+    } catch (...) {
+      unwritten = std::current_exception();
+      throw;
+    }
+  };
   try {
-    next.worker = start(next, before.worker);
+    next.worker = start(next, before.worker, commit);
     const Worker::Condition condition = next.worker->await_start(is_closing_);
+    if (unwritten) std::rethrow_exception(unwritten);
+    if (!condition.has_started && is_removed_) throw Refusal(Kind::kConflict, "it was removed as it started");
     if (!condition.has_started && is_closing_) throw Refusal(Kind::kStopping, "it was stopped as it started");
     if (!condition.has_started) throw refusal_for(Kind::kUnfit, condition.error);
-    commons_.folder.write(name_, *next.revision);
   } catch (...) {
     next = {};
     if (before.worker && before.worker->was_stopped() && !is_closing_) {
-      before.worker = start(before, nullptr);
+      before.worker = start(before);
       make_current(std::move(before));
     }
     throw;
@@ -134,6 +149,7 @@ void Deployment::close() {
 }
 
 void Deployment::remove() {
+  is_removed_ = true;
   ask_to_close();
   const std::lock_guard lock(changing_);
   if (!current().revision) return;

@@ -41,7 +41,7 @@ class Deployment {
   [[nodiscard]] bool is_closing() const { return is_closing_; }
   // Stops for good, with a checkpoint. Subscribers get what is left.
   void close();
-  // The same, and deletes its state.
+  // The same, and deletes its state. A start that is under way is given up.
   void remove();
 
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -62,7 +62,9 @@ class Deployment {
   void make_current(Current next);
   void note(const std::string& text) const;
   [[nodiscard]] Current prepare(Revision revision, const Inlets& before) const;
-  [[nodiscard]] std::shared_ptr<Worker> start(const Current& what, std::shared_ptr<Worker> predecessor) const;
+  [[nodiscard]] std::shared_ptr<Worker> start(const Current& what,
+                                              std::shared_ptr<Worker> predecessor = nullptr,
+                                              std::function<void()> commit = {}) const;
   void replace(Current before, Current next);
   void stop();
 
@@ -72,6 +74,7 @@ class Deployment {
 
   std::mutex changing_;  // held for as long as a change takes
   std::atomic<bool> is_closing_ = false;
+  std::atomic<bool> is_removed_ = false;
   mutable std::mutex mutex_;
   Current current_;
 };

@@ -64,6 +64,12 @@ void Service::resume_all(std::map<std::string, Revision> given) {
   }
 }
 
+std::shared_ptr<Deployment> Service::find(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = deployments_.find(name);
+  return found == deployments_.end() ? nullptr : found->second;
+}
+
 std::shared_ptr<Deployment> Service::find_or_add(const std::string& name) {
   const std::lock_guard lock(mutex_);
   if (is_stopping_) throw stopping();
@@ -127,7 +133,8 @@ bool Service::deploy(const std::string& name, const Definition& definition) {
 }
 
 void Service::remove(const std::string& name) {
-  const std::shared_ptr<Deployment> deployment = program(name);
+  std::shared_ptr<Deployment> deployment = find(name);
+  if (!deployment) deployment = program(name);
   require_editable(*deployment);
   try {
     deployment->remove();

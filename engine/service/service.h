@@ -43,6 +43,8 @@ class Service {
 
  private:
   void resume_all(std::map<std::string, Revision> given);
+  // Also one whose first revision is still starting. Null if there is none.
+  [[nodiscard]] std::shared_ptr<Deployment> find(const std::string& name) const;
   [[nodiscard]] std::shared_ptr<Deployment> find_or_add(const std::string& name);
   void forget(const std::shared_ptr<Deployment>& deployment);
 

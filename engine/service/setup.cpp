@@ -128,13 +128,15 @@ void Setup::check_names(const Definition& definition, Checked& checked) const {
     checked.findings.push_back({.message = "this service has no output '" + model::printable(output) + "'",
                                 .hint = hint_for_name(output, outputs, "its outputs")});
   }
-  // In `stream=URL`, such a name would be taken for a part of the location.
+  // In `stream=URL`, such a name would be taken for a part of the location. Percent-encoded, it also names a
+  // folder.
+  constexpr std::size_t kLongestName = 80;
   for (const InputStream& stream : checked.streams) {
     const std::string& name = stream.schema.name;
-    if (name.empty() || name.find_first_of("=/:") != std::string::npos) {
+    if (name.empty() || name.size() > kLongestName || name.find_first_of("=/:") != std::string::npos) {
       checked.findings.push_back(
           {.message = "the stream '" + model::printable(name) + "' cannot be given events",
-           .hint = "choose a name without '=', '/' and ':'"});
+           .hint = "choose a name of up to 80 bytes, without '=', '/' and ':'"});
     }
   }
 }

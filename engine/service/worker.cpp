@@ -1,9 +1,7 @@
 #include "engine/service/worker.h"
 
-#include <fmt/core.h>
-#include <xxhash.h>
-
 #include "engine/explain/running.h"
+#include "engine/service/outputs.h"
 #include "engine/session.h"
 #include "model/byte_reader.h"
 
@@ -12,26 +10,6 @@ namespace {
 
 constexpr std::chrono::milliseconds kGlance(50);
 constexpr std::chrono::seconds kLongestWaitForPlan(2);
-
-class RingOutlet final : public connectors::Outlet {
- public:
-  RingOutlet(MatchRing& ring, std::shared_ptr<const Revision> revision)
-      : ring_(ring), revision_(std::move(revision)) {}
-
-  void send(const connectors::Delivery& delivery) override {
-    constexpr std::size_t kMostHeld = 256;
-    held_.push_back(std::make_shared<KeptMatch>(KeptMatch{
-        std::string(delivery.id), std::string(delivery.event), std::string(delivery.json), revision_}));
-    if (held_.size() == kMostHeld) flush();
-  }
-  void flush() override { ring_.add(held_); }
-  void confirm() override { flush(); }
-
- private:
-  MatchRing& ring_;
-  std::shared_ptr<const Revision> revision_;
-  MatchRing::Matches held_;
-};
 
 }  // namespace
 
@@ -78,19 +56,7 @@ void Worker::run_session() {
   };
   hooks.open_sink = [this](const std::vector<model::ResultSchema>& schemas, connectors::SinkOptions options,
                            const model::TermTable& terms) {
-    std::vector<std::unique_ptr<connectors::Sink>> sinks;
-    sinks.push_back(connectors::sink_into(std::make_unique<RingOutlet>(history_->matches, task_.revision),
-                                          "subscribers", schemas, terms));
-    const std::string identity = options.delivery.identity;
-    for (const std::string& url : task_.outputs) {
-      // Two producers of one identity would fence each other off.
-      const std::string shown = connectors::Url(url).shown;
-      options.delivery.identity =
-          fmt::format("{}-{:016x}", identity, XXH3_64bits(shown.data(), shown.size()));
-      options.destination = url;
-      sinks.push_back(connectors::open_sink(schemas, options, terms));
-    }
-    return connectors::all_of(std::move(sinks));
+    return open_outputs(history_->matches, task_.revision, task_.outputs, schemas, std::move(options), terms);
   };
   hooks.after_round = [&](Session& session) {
     Replay& replay = session.replay();
@@ -104,9 +70,10 @@ void Worker::run_session() {
   };
 
   Session session(task_.options, std::move(hooks));
-  history_->events.forget_after(session.replay().clock());
   session.replay().count(counted);
   plan.emplace(task_.options, session.job(), session.replay());
+  if (task_.commit) task_.commit();
+  history_->events.forget_after(session.replay().clock());
   {
     const std::lock_guard lock(mutex_);
     condition_ = {.state = State::kRunning, .has_started = true, .started_afresh = session.started_afresh()};

@@ -32,6 +32,8 @@ class Worker {
     RunOptions options;
     std::vector<std::string> outputs;
     std::shared_ptr<Worker> predecessor;  // is stopped once this has its knowledge, and no sooner
+    // Comes before the first event or checkpoint, so if it throws, the state is still the predecessor's.
+    std::function<void()> commit;
   };
 
   struct Condition {

@@ -218,7 +218,7 @@ class Confinement(ServerTest):
             )
         for output in self.url, "private.ttl", "":
             self.assertIn("no output", server.deploy("p", {"text": EACH, "outputs": [output]}, 422)["reason"])
-        for stream in "follow:private.ttl", f"{self.url}?", "a=private.ttl":
+        for stream in "follow:private.ttl", f"{self.url}?", "a=private.ttl", "n" * 300:
             refusal = server.deploy("p", EACH.replace("numbers", f"`{stream}`"), 422)
             self.assertIn("cannot be given events", refusal["reason"])
 

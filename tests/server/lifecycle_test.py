@@ -1,10 +1,10 @@
 """Programs are replaced, fail and are restarted under a stream of posts, and no event is lost."""
 
 import http.client
-import http.server
 import json
 import os
 import random
+import resource
 import signal
 import threading
 import time
@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from harness import SANITIZED
 from serving import EACH, NUMBERS, START, ServerTest, numbers, wait_until
+from webhook import Webhook
 
 ROUNDS = 4 if SANITIZED else 12
 BATCH = 20
@@ -62,29 +63,6 @@ class Poster(threading.Thread):
         return self.next - 1
 
 
-class Webhook(http.server.ThreadingHTTPServer):
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = self.rfile.read(length := int(self.headers["Content-Length"]))
-            if len(body) == length:
-                self.server.matches += [(self.path, json.loads(line)) for line in body.splitlines()]
-            self.send_response(204)
-            self.end_headers()
-
-        def log_message(self, *_):
-            pass
-
-    def __init__(self, test):
-        super().__init__(("127.0.0.1", 0), self.Handler)
-        self.matches, self.url = [], f"http://127.0.0.1:{self.server_port}"
-        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
-        test.addCleanup(self.server_close)
-        test.addCleanup(self.shutdown)
-
-    def handle_error(self, *_):
-        pass  # the service was killed as it posted
-
-
 class Replacing(ServerTest):
     def test_under_posts(self):
         server = self.serve()
@@ -125,6 +103,35 @@ class Replacing(ServerTest):
             server.deploy("new", definition, 422)
         self.assertEqual(poster.finish(), subscriber.take(1)[0]["count"])
         self.assertEqual(os.listdir(self.folder / "semcep-state/programs"), ["p"])
+
+    def test_one_that_cannot_be_written_leaves_the_old_ones_state(self):
+        server = self.serve()
+        server.deploy("p", NUMBERS + COUNT.replace("POLICY", "STRICT"))
+        server.post(numbers(range(5)))
+        server.wait_for("p", events=5)
+        (self.folder / "semcep-state/programs/p/.partial").mkdir()
+        self.assertIn(".partial", server.deploy("p", EACH, 500)["reason"])
+        self.assertEqual(server.wait_for("p", state="running", revision=1)["started_afresh"], [])
+        server.post(numbers([5]) + json.dumps({"time": START + 6, "n": -1}))
+        self.assertEqual(server.subscribe("p", "?recent=9").take(1)[0]["count"], 5)
+
+    def test_a_removal_ends_a_first_start(self):
+        os.mkfifo(self.folder / "slow.ttl")
+        server = self.serve("--resource slow.ttl")
+        with ThreadPoolExecutor(2) as pool:
+            deploying = pool.submit(server.deploy, "p", 'KNOWLEDGE "slow.ttl"\n' + EACH, 409)
+            # It reads triples for as long as it is starting.
+            with (
+                (self.folder / "slow.ttl").open("wb", buffering=0) as pipe,
+                self.assertRaises(BrokenPipeError),
+            ):
+                removing = pool.submit(server.ask, "DELETE", "/v1/programs/p", status=204)
+                while not (removing.done() and removing.exception()):
+                    pipe.write(b"<urn:a> <urn:b> 1 .\n" * 1000)
+            removing.result()
+            self.assertIn("removed", deploying.result()["reason"])
+        self.assertEqual(os.listdir(self.folder / "semcep-state/programs"), [])
+        server.deploy("p", EACH)
 
     def test_a_stream_that_is_dropped_and_comes_back_starts_empty(self):
         server = self.serve()
@@ -218,6 +225,17 @@ class Restarting(ServerTest):
         server.deploy("damaged", EACH, 200)
         server.ask("DELETE", "/v1/programs/including", status=204)
         self.assertEqual(server.get("health"), {"status": "ok"})
+
+    @unittest.skipIf(min(resource.getrlimit(resource.RLIMIT_NOFILE)) < 2048, "it needs 2,048 open files")
+    def test_more_open_files_than_the_usual_limit(self):
+        server = self.serve()
+        server.stop()
+        inherited = [self.enterContext(server.log.open()).fileno() for _ in range(990)]
+        server.start(["prlimit", "--nofile=1024:2048"], pass_fds=inherited)
+        server.deploy("p", EACH)
+        subscribers = [server.subscribe("p") for _ in range(50)]
+        server.post(numbers([1]))
+        self.assertEqual([subscriber.take(1)[0]["n"] for subscriber in subscribers], [1] * 50)
 
     def test_the_folder_and_the_port_are_its_own(self):
         server = self.serve()

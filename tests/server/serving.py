@@ -75,10 +75,12 @@ class Server:
         self.start()
         test.addCleanup(self.stop)
 
-    def start(self):
-        command = [SEMCEP, "serve", "--listen", "127.0.0.1:0", *self.arguments.split()]
+    def start(self, launcher=(), **more):
+        command = [*launcher, SEMCEP, "serve", "--listen", "127.0.0.1:0", *self.arguments.split()]
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(command, cwd=self.test.folder, env=self.environment, stderr=log)
+            self.process = subprocess.Popen(
+                command, cwd=self.test.folder, env=self.environment, stderr=log, **more
+            )
 
         def announcement():
             assert self.process.poll() is None, self.log.read_text()
