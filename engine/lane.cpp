@@ -10,6 +10,31 @@ namespace {
 constexpr std::size_t kCacheLine = 64;
 constexpr std::size_t kRowsOfSparseEvent = 8;
 
+bool are_sparse(std::span<const Cursor> cursors, const model::EventBatch& batch) {
+  std::size_t events = 0;
+  for (const Cursor& cursor : cursors) events += cursor.events().size();
+  return events * kRowsOfSparseEvent < batch.size();
+}
+
+// Visits the rows of the cursors' events or, if they are many, every `stride`th row.
+void for_rows(std::span<const Cursor> cursors, const model::EventBatch& batch, std::size_t stride,
+              const auto& visit) {
+  if (are_sparse(cursors, batch)) {
+    for (const Cursor& cursor : cursors) {
+      for (const enrichment::Selected& event : cursor.events()) visit(event.row);
+    }
+  } else {
+    for (std::size_t row = 0, rows = batch.size(); row < rows; row += stride) visit(row);
+  }
+}
+
+// These are real reads, as a busy processor drops the hints to prefetch.
+void fetch_column(const auto& column, std::span<const Cursor> cursors, const model::EventBatch& batch) {
+  for_rows(cursors, batch, kCacheLine / sizeof(column.front()), [cells = column.data()](std::size_t row) {
+    *reinterpret_cast<const volatile char*>(cells + row);
+  });
+}
+
 bool reads(const patterns::ComplexEvent& event, std::size_t step, std::size_t attribute) {
   const auto is_origin = [&](const patterns::Reference::Origin& origin) {
     return origin.step == step && origin.attribute == attribute;
@@ -105,26 +130,13 @@ void Lane::begin(const Round& round, const Positions& positions) {
 }
 
 // The batch may have been filled by another core. Met one by one, each event would stall detection; read in
-// one go, they come side by side. These are real reads, as a busy processor drops the hints to prefetch.
+// one go, they come side by side.
 void Lane::fetch(const Input& input) const {
   const model::EventBatch& batch = *input.arrivals.batch;
-  std::size_t events = 0;
-  for (const Cursor& cursor : input.cursors) events += cursor.events().size();
-  const bool are_sparse = events * kRowsOfSparseEvent < batch.size();
-  if (!are_sparse && share_.of == 1) return;
-
-  const auto fetch_column = [&](const auto& column) {
-    const auto touch = [&](std::size_t row) { *reinterpret_cast<const volatile char*>(&column[row]); };
-    if (are_sparse) {
-      for (const Cursor& cursor : input.cursors) {
-        for (const enrichment::Selected& event : cursor.events()) touch(event.row);
-      }
-    } else {
-      for (std::size_t row = 0; row < column.size(); row += kCacheLine / sizeof(column[row])) touch(row);
-    }
-  };
-  fetch_column(batch.times);
-  for (const std::size_t column : input.arrivals.read) fetch_column(batch.columns[column]);
+  if (!are_sparse(input.cursors, batch) && share_.of == 1) return;
+  fetch_column(batch.times, input.cursors, batch);
+  for (const std::size_t column : input.arrivals.read)
+    fetch_column(batch.columns[column], input.cursors, batch);
 }
 
 bool Lane::go_on() {
@@ -144,10 +156,22 @@ bool Lane::is_own(std::uint64_t partition_hash) const {
   return (static_cast<std::uint16_t>(partition_hash >> 16) * share_.of) >> 16 == share_.number;
 }
 
+void Lane::find_own_rows(const Input& input) {
+  const model::EventBatch& batch = *input.arrivals.batch;
+  for (const std::size_t column : input.arrivals.key)
+    fetch_column(batch.columns[column], input.cursors, batch);
+  if (is_own_row_.size() < batch.size()) is_own_row_.resize(batch.size());
+  for_rows(input.cursors, batch, 1, [&](std::size_t row) {
+    is_own_row_[row] = is_own(cep::partition_hash(input.arrivals, row, terms_)) ? 1 : 0;
+  });
+}
+
 void Lane::keep_share() {
   if (const std::size_t events = selected_events(); own_.size() < events) own_.resize(events);
   enrichment::Selected* end = own_.data();
   for (const Input& input : inputs_) {
+    find_own_rows(input);
+    const std::uint32_t* const is_own_row = is_own_row_.data();
     for (Cursor& cursor : input.cursors) {
       const Cursor& first = *std::ranges::find(input.cursors, cursor.selection, &Cursor::selection);
       if (&first != &cursor) {
@@ -157,7 +181,7 @@ void Lane::keep_share() {
       enrichment::Selected* const begin = end;
       for (const enrichment::Selected& selected : cursor.events()) {
         *end = selected;
-        end += is_own(cep::partition_hash(input.arrivals, selected.row, terms_)) ? 1 : 0;
+        end += is_own_row[selected.row];
       }
       cursor.set_events({begin, end});
     }

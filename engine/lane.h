@@ -61,6 +61,7 @@ class alignas(64) Lane {
   [[nodiscard]] const Input& input_of(std::size_t stream) const;
   [[nodiscard]] cep::Wiring wiring() const;
   [[nodiscard]] bool is_own(std::uint64_t partition_hash) const;
+  void find_own_rows(const Input& input);
   void keep_share();
   void fetch(const Input& input) const;
   [[nodiscard]] Input* earliest_input();
@@ -79,6 +80,7 @@ class alignas(64) Lane {
 
   const model::TermTable& terms_;
   bool reads_complex_events_ = false;
+  std::vector<std::uint32_t> is_own_row_;
   enrichment::Selection own_;  // room for its share of a round
 };
 

@@ -9,6 +9,8 @@ namespace {
 
 // Each lane looks at every event of a round, and a round has only a few thousand.
 constexpr std::size_t kMostLanes = 8;
+// A thread that has had less to parse, or lighter partitions, can then take on more.
+constexpr std::size_t kLanesPerThread = 2;
 // Fewer are done before another thread has woken.
 constexpr std::size_t kLeastEventsForThreads = 128;
 
@@ -23,9 +25,9 @@ Stage::Stage(const Lane::Context& context, const Parallelism& parallelism, Outpu
   const bool can_be_shared =
       !context.program.complex_events[context.statement.event].steps.front().partition.empty() &&
       lanes_.front()->has_plain_order() && !lanes_.front()->detector().asks_knowledge();
-  if (!can_be_shared || parallelism.lanes == 1) return;
+  if (!can_be_shared || parallelism.threads_asked == 1) return;
 
-  findings_.resize(std::min(parallelism.lanes, kMostLanes));
+  findings_.resize(std::min(kLanesPerThread * parallelism.threads_asked, kMostLanes));
   lanes_.clear();
   for (std::size_t lane = 0; lane < findings_.size(); ++lane) {
     lanes_.push_back(std::make_unique<Lane>(context, Lane::Share{lane, findings_.size()},

@@ -10,8 +10,8 @@ namespace semcep::engine {
 
 struct Parallelism {
   connectors::Threads threads;
-  std::size_t lanes = 1;       // at most, for one statement
-  std::size_t rows_ahead = 1;  // that a lane may find before it waits for them to be written
+  std::size_t threads_asked = 1;  // which may be more than the machine has
+  std::size_t rows_ahead = 1;     // that a lane may find before it waits for them to be written
 };
 
 // One statement. With PARTITION BY and several threads, its partitions are dealt to lanes that run side by
