@@ -1,5 +1,6 @@
 // An id is a hash of the match's JSON and of how many equal ones came before it at that time. So it does not
 // depend on where a run started, nor on what else it reports.
+#include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
@@ -82,9 +83,9 @@ class OutletSink final : public Sink {
   }
 
   void commit() override {
-    if (committed_ && total_ <= *committed_) return;
-    outlet_->commit(total_);
-    committed_ = total_;
+    // Even a total that has not grown, since a destination may forget it otherwise.
+    committed_ = std::max(total_, committed_.value_or(0));
+    outlet_->commit(*committed_);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <random>
+#include <set>
 
 #include <catch2/catch.hpp>
 #include <unistd.h>
@@ -101,6 +102,55 @@ TEST_CASE("numbers and times that are written read back the same") {
     time += static_cast<model::Time>(random() % 5) * (round < 1500 ? 125 * model::kMillisecond : 123'456'789);
     REQUIRE(std::string(buffer.data(), times.write(buffer.data(), time)) == model::format_time(time));
   }
+}
+
+// It remembers, from run to run, what a destination with transactions would.
+struct Ledger {
+  std::vector<std::string> ids;
+  std::vector<std::uint64_t> commits;
+
+  std::unique_ptr<connectors::Sink> open(const model::TermTable& terms) {
+    struct Clerk final : connectors::Outlet {
+      explicit Clerk(Ledger& kept) : ledger(kept) {}
+      void send(const connectors::Delivery& delivery) override { ledger.ids.emplace_back(delivery.id); }
+      void confirm() override {}
+      void commit(std::uint64_t total) override { ledger.commits.push_back(total); }
+      std::optional<std::uint64_t> committed() override {
+        return ledger.commits.empty() ? std::nullopt : std::optional(ledger.commits.back());
+      }
+      Ledger& ledger;
+    };
+    return connectors::sink_into(std::make_unique<Clerk>(*this), "ledger", {{"E"}}, terms);
+  }
+};
+
+TEST_CASE("equal matches have different ids, and none that was committed is sent again") {
+  const model::TermTable terms;
+  Ledger unbroken;
+  const auto whole = unbroken.open(terms);
+  for (int match = 0; match < 3; ++match) whole->write(0, {});
+  CHECK(std::set(unbroken.ids.begin(), unbroken.ids.end()).size() == 3);
+
+  Ledger ledger;
+  const auto first = ledger.open(terms);
+  first->resume("");
+  first->write(0, {});
+  const std::string older = first->save();
+  first->commit();
+  first->write(0, {});
+  const std::string newer = first->save();
+  CHECK(ledger.open(terms)->has_delivered(older));
+  CHECK(!ledger.open(terms)->has_delivered(newer));
+  first->commit();
+
+  const auto second = ledger.open(terms);
+  second->resume(older);
+  second->commit();
+  second->write(0, {});
+  second->write(0, {});
+  second->finish();
+  CHECK(ledger.ids == unbroken.ids);
+  CHECK(ledger.commits == std::vector<std::uint64_t>{0, 1, 2, 2, 3});
 }
 
 TEST_CASE("a full disk and a wrong path are errors") {
