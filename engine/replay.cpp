@@ -106,6 +106,15 @@ void Replay::run_rounds(double speed, bool heeds_stop) {
   }
 }
 
+void Replay::run() {
+  try {
+    read_inputs();
+  } catch (const model::Stopped&) {
+    // An observer has seen enough, or the user has ended the wait for an endpoint.
+  }
+  finish();
+}
+
 void Replay::read_inputs() {
   run_rounds(options_.speed, true);
   // Without a checkpoint, the events that have been received would be lost.

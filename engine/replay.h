@@ -28,10 +28,7 @@ class Replay {
   }
   void after_each_round(std::function<void()> observer) { observer_ = std::move(observer); }
   // Throws model::Error; the matches found until then have gone to the sink.
-  void run() {
-    read_inputs();
-    finish();
-  }
+  void run();
   // The two halves of `run`. The first ends between rounds, or throws.
   void read_inputs();
   void finish();
