@@ -136,7 +136,9 @@ class ResumingTest(MarketTest):
         self.edit("> 900", "> 901")
         self.assertIn("afresh: Contagion, Quiet, Calm\n", self.semcep(f"{RESUMABLE} --param least=50").stderr)
         self.edit("OVER 3s", "OVER 4s")
-        self.assertIn("afresh: ticks, New, Contagion, Quiet, Rise, Calm, Mixed\n", self.semcep(RESUMABLE).stderr)
+        self.assertIn(
+            "afresh: ticks, New, Contagion, Quiet, Rise, Calm, Mixed\n", self.semcep(RESUMABLE).stderr
+        )
 
     def test_other_columns_are_not_added_to_a_csv_file(self):
         command = f"{RUN} --checkpoint state --output out.csv"
