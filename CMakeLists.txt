@@ -19,6 +19,8 @@ option(SEMCEP_TESTS "Build the tests" ON)
 
 # g++ 12 reports -Wrestrict for correct uses of std::string (GCC bug 105329).
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# The folders can be linked into a shared library, at no cost to calls between them.
+add_compile_options(-fPIC $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
@@ -26,7 +28,7 @@ find_package(fmt REQUIRED)
 include(cmake/Sanitizers.cmake)
 include(cmake/Folders.cmake)
 
-foreach(folder model rdf sparql patterns kb planner enrichment cep connectors engine server cli bench)
+foreach(folder model rdf sparql patterns kb planner enrichment cep reasoning connectors engine server cli bench)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

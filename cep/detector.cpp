@@ -21,7 +21,7 @@ constexpr std::size_t kLeastToClear = 3;
 class Detector::Implementation {
  public:
   Implementation(const patterns::ComplexEvent& event, const patterns::Conditions& conditions,
-                 model::TermTable& terms, Budget& budget, Resolver resolver, Output output)
+                 model::TermTable& terms, model::Budget& budget, Resolver resolver, Output output)
       : pools_(budget),
         window_(event.window),
         scope_(event, conditions.variables.size(), terms, std::move(resolver)),
@@ -215,8 +215,8 @@ class Detector::Implementation {
   SharedTable share(const Table& rows) {
     struct Charged {
       Table table;
-      Account& account;
-      Charged(const Table& rows, Account& owner) : table(rows), account(owner) {
+      model::Account& account;
+      Charged(const Table& rows, model::Account& owner) : table(rows), account(owner) {
         account.charge(table.memory());
       }
       Charged(const Charged&) = delete;
@@ -272,7 +272,7 @@ class Detector::Implementation {
 };
 
 Detector::Detector(const patterns::ComplexEvent& event, const patterns::Conditions& conditions,
-                   model::TermTable& terms, Budget& budget, Resolver resolver, Output output)
+                   model::TermTable& terms, model::Budget& budget, Resolver resolver, Output output)
     : implementation_(std::make_unique<Implementation>(event, conditions, terms, budget, std::move(resolver),
                                                        std::move(output))) {}
 Detector::Detector(Detector&& other) noexcept = default;

@@ -4,8 +4,8 @@
 #include <memory>
 #include <span>
 
-#include "cep/budget.h"
 #include "model/batch.h"
+#include "model/budget.h"
 #include "model/event_view.h"
 #include "model/result.h"
 #include "patterns/conditions.h"
@@ -63,7 +63,7 @@ class Detector {
  public:
   // It borrows all that is passed by reference.
   Detector(const patterns::ComplexEvent& event, const patterns::Conditions& conditions,
-           model::TermTable& terms, Budget& budget, Resolver resolver, Output output);
+           model::TermTable& terms, model::Budget& budget, Resolver resolver, Output output);
   Detector(Detector&& other) noexcept;
   ~Detector();
 

@@ -21,7 +21,7 @@ bool reads_variables(const Machine& machine) {
 }  // namespace
 
 Finisher::Finisher(const Machine& machine, Scope& scope, Solver& solver, Pool<Match>& matches,
-                   Account& account, Output output)
+                   model::Account& account, Output output)
     : event_(machine.event),
       merges_(machine.merges),
       solver_(solver),

@@ -12,8 +12,8 @@ namespace semcep::cep {
 
 class Finisher {
  public:
-  Finisher(const Machine& machine, Scope& scope, Solver& solver, Pool<Match>& matches, Account& account,
-           Output output);
+  Finisher(const Machine& machine, Scope& scope, Solver& solver, Pool<Match>& matches,
+           model::Account& account, Output output);
 
   // `node` is a negated step's event, with no parent.
   void remember(const Ref<Node>& node) { negation_of_[node->step]->remember(node); }
@@ -55,7 +55,7 @@ class Finisher {
   const patterns::ComplexEvent& event_;
   bool merges_;
   Solver& solver_;
-  Account& account_;
+  model::Account& account_;
   Pool<Match>& matches_;
   sparql::Slots variables_;  // none where neither a NOT nor a clause reads any
   std::deque<Negation> negations_;

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "cep/budget.h"
+#include "model/budget.h"
 
 namespace semcep::cep {
 
@@ -55,7 +55,7 @@ template <typename T>
 class Pool {
  public:
   // `attached` is about how many bytes each object brings about elsewhere.
-  explicit Pool(Account& account, std::size_t attached = 0)
+  explicit Pool(model::Account& account, std::size_t attached = 0)
       : account_(account), bytes_each_(sizeof(T) + 2 * sizeof(void*) + attached) {}
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
@@ -97,7 +97,7 @@ class Pool {
   std::vector<T*> free_;  // with room for all, so that `recycle` cannot fail
   std::size_t free_count_ = 0;
   bool is_clearing_ = false;
-  Account& account_;
+  model::Account& account_;
   std::size_t bytes_each_;
   std::vector<std::vector<T>> blocks_;
 };

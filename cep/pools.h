@@ -12,7 +12,7 @@ struct Pools {
   static constexpr std::size_t kBytesOfIndex = 128;
   static constexpr std::size_t kBytesOfListing = 256;
 
-  explicit Pools(Budget& budget) : account(budget) {}
+  explicit Pools(model::Budget& budget) : account(budget) {}
 
   void mark(model::LiveTerms& live) const {
     partitions.for_each_in_use([&](const Partition& partition) { live.keep(partition.key); });
@@ -22,7 +22,7 @@ struct Pools {
     matches.for_each_in_use([&](const Match& match) { live.keep(match.solutions.cells()); });
   }
 
-  Account account;
+  model::Account account;
   Pool<Partition> partitions{account, kBytesOfAttributes};
   Pool<Event> events{account, kBytesOfAttributes};
   Pool<Node> nodes{account, kBytesOfExtension};

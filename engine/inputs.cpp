@@ -15,19 +15,27 @@ namespace {
 
 constexpr double kBytesOfEvent = 32;
 
+// As a shell needs it.
+std::string as_argument(const std::string& stream, const std::string& location) {
+  return fmt::format("{0}{1}={2}{0}", stream.starts_with('<') ? "'" : "", stream, location);
+}
+
 std::size_t stream_for(const NamedSource& source, const patterns::Program& program) {
   std::vector<std::string> names;
   std::optional<std::size_t> found;
   for (std::size_t stream = 0; stream < program.streams.size(); ++stream) {
     if (!takes_input(program.streams[stream])) continue;
     names.push_back(program.streams[stream].schema.name);
-    if (source.name.empty() || source.name == names.back()) found = stream;
+    const std::optional<patterns::GraphInput>& rdf = program.streams[stream].rdf;
+    if (source.name.empty() || source.name == names.back() ||
+        (rdf && source.name == "<" + rdf->stream_iri + ">"))
+      found = stream;
   }
   if (names.empty()) throw model::UsageError("--input: the program has no stream that reads an input");
   if (source.name.empty() && names.size() > 1) {
     throw model::UsageError(fmt::format("--input {} names no stream, and the program has several: {}",
                                         source.location, fmt::join(names, ", ")),
-                            fmt::format("write --input {}={}", names.front(), source.location));
+                            "write --input " + as_argument(names.front(), source.location));
   }
   if (!found) {
     throw model::UsageError(fmt::format("--input: the program has no stream '{}' that reads an input",
@@ -66,7 +74,8 @@ std::vector<std::vector<std::string>> assign_inputs(const Job& job,
     if (!takes_input(stream) || !inputs[test.stream].empty()) continue;
     throw model::UsageError(
         fmt::format("the stream '{}' has no input", stream.schema.name),
-        fmt::format("add --input {0}=FILE, or --input {0}=- for standard input", stream.schema.name));
+        fmt::format("add --input {}, or --input {} for standard input",
+                    as_argument(stream.schema.name, "FILE"), as_argument(stream.schema.name, "-")));
   }
   if (arguments.empty())
     throw model::UsageError("there is no input to move the clock", "declare a STREAM, and add --input FILE");

@@ -8,6 +8,7 @@
 #include "engine/named_source.h"
 #include "engine/progress.h"
 #include "model/text.h"
+#include "patterns/dependencies.h"
 
 namespace semcep::engine {
 namespace {
@@ -32,10 +33,10 @@ kb::Ontology ontology_of(const Program& program, const RunOptions& options, mode
 std::vector<std::size_t> choose_emitted(const Program& program, const RunOptions& options) {
   std::vector<std::string> names;
   std::vector<std::size_t> emitted;
-  for (const patterns::ComplexEvent& event : program.complex_events) {
-    if (options.emit.empty() || std::ranges::count(options.emit, event.name) > 0)
+  for (const patterns::Producer& producer : program.producers) {
+    if (options.emit.empty() || std::ranges::count(options.emit, producer.result.event) > 0)
       emitted.push_back(names.size());
-    names.push_back(event.name);
+    names.push_back(producer.result.event);
   }
   for (const std::string& name : options.emit) {
     if (std::ranges::count(names, name) > 0) continue;
@@ -56,27 +57,13 @@ std::vector<std::size_t> choose_emitted(const Program& program, const RunOptions
   return emitted;
 }
 
-std::vector<std::size_t> with_their_sources(const Program& program, const std::vector<std::size_t>& emitted) {
-  std::vector<bool> is_needed(program.complex_events.size());
-  for (const std::size_t event : emitted) is_needed[event] = true;
-  std::vector<std::size_t> needed;
-  for (std::size_t event = is_needed.size(); event-- > 0;) {
-    if (!is_needed[event]) continue;
-    needed.push_back(event);
-    for (const patterns::Step& step : program.complex_events[event].steps) {
-      if (const auto producer = program.streams[step.source.stream].producer) is_needed[*producer] = true;
-    }
-  }
-  std::ranges::reverse(needed);
-  return needed;
-}
-
 // What --kb gives replaces the program's sources of the same name, and takes over their REFRESH.
 std::vector<kb::SourceLocation> choose_knowledge(const Program& program,
                                                  const std::vector<std::string>& arguments) {
   std::vector<kb::SourceLocation> given;
   for (const std::string& argument : arguments) {
     auto [name, location] = split_name(argument);
+    if (name.starts_with('<')) name = name.substr(1, name.size() - 2);
     const auto replaced = std::ranges::find(program.knowledge, name, &patterns::KnowledgeSource::name);
     given.push_back({std::move(name), std::move(location),
                      replaced == program.knowledge.end() ? std::nullopt : replaced->refresh});
@@ -113,7 +100,8 @@ Job::Job(const RunOptions& options)
     : program(compile(options, terms, wordings)),
       ontology(ontology_of(program, options, terms)),
       emitted(choose_emitted(program, options)),
-      demand(planner::demand_of(program, with_their_sources(program, emitted), ontology.rules, terms)),
+      demand(
+          planner::demand_of(program, patterns::with_their_sources(program, emitted), ontology.rules, terms)),
       knowledge(choose_knowledge(program, options.knowledge)) {
   if (program.ontologies.empty() && demand.graph_uses.empty()) require_default_graph(demand, knowledge);
 }
@@ -121,7 +109,7 @@ Job::Job(const RunOptions& options)
 std::vector<model::ResultSchema> Job::schemas() const {
   std::vector<model::ResultSchema> schemas;
   schemas.reserve(emitted.size());
-  for (const std::size_t event : emitted) schemas.push_back(program.complex_events[event].result);
+  for (const std::size_t event : emitted) schemas.push_back(program.producers[event].result);
   return schemas;
 }
 
@@ -139,11 +127,9 @@ kb::KnowledgeOptions knowledge_options(const Job& job, const RunOptions& options
       show(now != nullptr ? std::optional(progress_of(*now)) : std::nullopt);
     };
   }
-  const auto is_live = [](const std::string& input) {
-    return connectors::is_url(split_name(input).location);
-  };
+  const auto is_url = [](const std::string& input) { return connectors::is_url(split_name(input).location); };
   if (options.kb_on_error.empty()) {
-    asking.on_error = std::ranges::any_of(options.inputs, is_live) ? kb::OnError::kWait : kb::OnError::kStop;
+    asking.on_error = std::ranges::any_of(options.inputs, is_url) ? kb::OnError::kWait : kb::OnError::kStop;
   } else if (options.kb_on_error == "wait") {
     asking.on_error = kb::OnError::kWait;
   } else if (options.kb_on_error == "stale") {

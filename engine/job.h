@@ -22,7 +22,7 @@ class Job {
   patterns::Wordings wordings;
   patterns::Program program;
   kb::Ontology ontology;
-  std::vector<std::size_t> emitted;  // complex events
+  std::vector<std::size_t> emitted;  // producers
   planner::Demand demand;            // of those, and of the statements that they read
   std::vector<kb::SourceLocation> knowledge;
 };

@@ -219,7 +219,7 @@ void Lane::push_next(Input& input) {
 }
 
 std::uint64_t Lane::cause_of(const cep::Moment& moment) const {
-  if (moment.is_deadline) return Position::kDeadline;
+  if (moment.is_deadline) return model::kAfterEvents;
   const Input& input = input_of(moment.stream);
   return position_of(input, static_cast<std::uint32_t>(moment.number - input.arrivals.first_number)).cause;
 }

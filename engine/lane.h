@@ -22,7 +22,7 @@ class alignas(64) Lane {
     const planner::StatementDemand& statement;
     enrichment::Enricher& enricher;
     model::TermTable& terms;
-    cep::Budget& budget;
+    model::Budget& budget;
   };
   struct Share {
     std::size_t number = 0;

@@ -16,6 +16,7 @@ struct Round {
   std::vector<model::EventBatch> batches;   // by stream
   std::vector<std::int64_t> events_before;  // by stream
   model::Time clock = model::kDawn;
+  bool is_last = false;  // no event will follow, not even at the time of the clock
 };
 
 class Merger {

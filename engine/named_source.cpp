@@ -5,7 +5,8 @@
 namespace semcep::engine {
 
 NamedSource split_name(const std::string& argument) {
-  const std::size_t equals = argument.find_first_of("=/:");
+  const std::size_t equals =
+      argument.find_first_of("=/:", argument.starts_with('<') ? argument.find('>') : 0);
   std::error_code unknown;
   if (equals == std::string::npos || equals == 0 || argument[equals] != '=' ||
       std::filesystem::exists(argument, unknown)) {

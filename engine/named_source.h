@@ -11,7 +11,8 @@ struct NamedSource {
   std::string location;
 };
 
-// Splits `[name=]source`. A URL, a path with a folder and a file that exists may have a `=` of their own.
+// Splits `[name=]source` or `<iri>=source`. A URL, a path with a folder and a file that exists may have a `=`
+// of their own.
 NamedSource split_name(const std::string& argument);
 
 // The names that some of the arguments give.

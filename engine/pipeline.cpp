@@ -5,7 +5,9 @@
 #include <fmt/format.h>
 
 #include "engine/memory.h"
+#include "engine/reasoning_stage.h"
 #include "model/text.h"
+#include "patterns/dependencies.h"
 
 namespace semcep::engine {
 namespace {
@@ -17,39 +19,45 @@ std::string size_text(std::size_t bytes) {
   return bytes < (1U << 20) ? model::counted(bytes, "byte") : model::with_thousands(bytes >> 20) + " MB";
 }
 
-std::string ways_to_save(const patterns::ComplexEvent& event) {
-  std::vector<std::string> ways;
-  if (event.policy == patterns::Policy::kAll) ways.emplace_back("NEXT or STRICT in place of ALL");
-  ways.emplace_back("a shorter WITHIN");
-  if (event.steps.front().partition.empty()) ways.emplace_back("PARTITION BY");
-  if (std::ranges::count(event.steps, patterns::Step::kUnlimited, &patterns::Step::most) > 0)
-    ways.emplace_back("a limit such as TIMES 1 TO 5");
-  if (!event.consume && !event.longest) ways.emplace_back("CONSUME");
-  return fmt::format("fewer runs are kept with {}; or raise --max-memory", fmt::join(ways, ", "));
+void for_each_stream(const patterns::Program& program, const std::vector<std::size_t>& producers,
+                     const auto& visit) {
+  for (const std::size_t producer : producers) {
+    if (const std::optional<std::size_t> stream = program.producers[producer].stream) visit(*stream);
+  }
 }
 
 }  // namespace
 
 Pipeline::Pipeline(const patterns::Program& program, const planner::Demand& demand,
                    const std::vector<std::size_t>& emitted, enrichment::Enricher& enricher,
-                   model::TermTable& terms, model::ResultSink& sink, std::size_t max_memory,
-                   const Parallelism& parallelism)
+                   kb::Knowledge& knowledge, model::TermTable& terms, model::ResultSink& sink,
+                   std::size_t max_memory, const Parallelism& parallelism)
     : program_(program),
       enricher_(enricher),
       terms_(terms),
       sink_(sink),
+      schemas_(program.producers.size()),
       positions_(program.streams.size()),
       matches_(emitted.size()) {
   for (const patterns::Stream& stream : program.streams)
     round_.batches.emplace_back().columns.resize(stream.schema.attributes.size());
   round_.events_before.resize(program.streams.size());
-  for (const planner::StatementDemand& wanted : demand.statements) {
-    Statement statement{&program.complex_events[wanted.event]};
-    if (const auto found = std::ranges::find(emitted, wanted.event); found != emitted.end())
-      statement.schema = found - emitted.begin();
-    statements_.push_back(statement);
-    stages_.emplace_back(Lane::Context{program, demand, wanted, enricher, terms, budget_}, parallelism,
-                         std::bind_front(&Pipeline::take, this, statement));
+  for (std::size_t schema = 0; schema < emitted.size(); ++schema) schemas_[emitted[schema]] = schema;
+
+  const Stage::Output output = std::bind_front(&Pipeline::take, this);
+  auto event = demand.statements.begin();
+  auto reasoner = demand.reasoners.begin();
+  for (const std::size_t number : demand.producers) {
+    const patterns::Producer& producer = program.producers[number];
+    if (producer.kind == patterns::Producer::Kind::kComplexEvent) {
+      const Lane::Context context{program, demand, *event++, enricher, terms, budget_};
+      statements_.push_back(
+          {std::make_unique<PatternStage>(context, parallelism, output), {number}, producer.result.event});
+    } else if (reasoner != demand.reasoners.end() && reasoner->reasoner == producer.index) {
+      statements_.push_back(
+          {make_reasoning_stage({program, knowledge, terms, budget_}, demand, *reasoner++, enricher, output),
+           patterns::producers_of(program, producer.index), program.reasoners[producer.index].name});
+    }
   }
   budget_.limit = max_memory;
 }
@@ -63,7 +71,7 @@ void Pipeline::run_round() {
   }
   try {
     run_stages();
-  } catch (const cep::OverBudget&) {
+  } catch (const model::OverBudget&) {
     fail_for_memory();
   }
   write_held();
@@ -72,53 +80,71 @@ void Pipeline::run_round() {
 }
 
 void Pipeline::run_stages() {
-  for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
-    const std::optional<std::size_t> stream = statements_[stage].event->stream;
-    if (stream) {
-      round_.batches[*stream].resize(0);
-      positions_[*stream].clear();
-    }
-    stages_[stage].run(round_, positions_);
-    if (stream) enricher_.enrich(*stream, round_.batches[*stream]);
+  for (const Statement& statement : statements_) {
+    for_each_stream(program_, statement.producers, [this](std::size_t stream) {
+      round_.batches[stream].resize(0);
+      positions_[stream].clear();
+    });
+    statement.stage->run(round_, positions_);
+    for_each_stream(program_, statement.producers,
+                    [this](std::size_t stream) { enricher_.enrich(stream, round_.batches[stream]); });
   }
 }
 
-void Pipeline::close_windows() {
+void Pipeline::end_input(bool close_windows) {
+  if (!close_windows && program_.reasoners.empty()) return;
   for (model::EventBatch& batch : round_.batches) batch.resize(0);
-  round_.clock = model::kForever;
+  if (close_windows) round_.clock = model::kForever;
+  round_.is_last = true;
   run_round();
 }
 
-void Pipeline::take(const Statement& statement, const model::ResultRow& row, const Position& position) {
-  if (statement.event->stream) derive(*statement.event, row, position);
-  if (statement.schema && matches_.size() == 1) {
+void Pipeline::take(const model::ResultRow& row, const Position& position) {
+  const patterns::Producer& producer = program_.producers[position.producer - 1];
+  const std::optional<std::size_t> schema = schemas_[position.producer - 1];
+  if (producer.stream) derive(producer, row, position);
+  if (schema && matches_.size() == 1) {
     sink_.write(0, row);
     ++matches_.front();
-    if (!statement.event->stream) return;
-  } else if (statement.schema) {
-    held_.push_back({position, *statement.schema, row.start, held_cells_.size(), row.cells.size()});
+    if (!producer.stream) return;
+  } else if (schema) {
+    held_.push_back({position, *schema, row.start, held_cells_.size(), row.cells.size()});
     held_cells_.insert(held_cells_.end(), row.cells.begin(), row.cells.end());
   }
   const std::size_t derived =
-      statement.event->stream ? positions_[*statement.event->stream].size() * (row.cells.size() + 6) : 0;
+      producer.stream ? positions_[*producer.stream].size() * (row.cells.size() + 6) : 0;
   const std::size_t bytes = held_.size() * sizeof(Held) + (held_cells_.size() + derived) * sizeof(Value);
-  if (budget_.used + bytes > budget_.limit) throw cep::OverBudget();
+  if (budget_.used + bytes > budget_.limit) throw model::OverBudget();
 }
 
-void Pipeline::derive(const patterns::ComplexEvent& event, const model::ResultRow& row,
+void Pipeline::derive(const patterns::Producer& producer, const model::ResultRow& row,
                       const Position& position) {
-  model::EventBatch& batch = round_.batches[*event.stream];
-  positions_[*event.stream].push_back(position);
+  model::EventBatch& batch = round_.batches[*producer.stream];
+  positions_[*producer.stream].push_back(position);
   batch.times.push_back(row.time);
   batch.lines.push_back(0);
   auto column = batch.columns.begin();
   column++->push_back(Value::date_time(row.time));
+  if (producer.result.is_graph) return pack_graph(*producer.stream, row.cells.subspan(1));
   column++->push_back(Value::date_time(row.start));
   auto cell = row.cells.begin();
-  for (const model::ResultColumn& result : event.result.columns) {
+  for (const model::ResultColumn& result : producer.result.columns) {
     if (result.shape == Shape::kSingle) column++->push_back(*cell);
     cell += result.shape == Shape::kSingle ? 1 : 1 + cell->as_integer();
   }
+}
+
+// As a reader of RDF would, for the batch's last event.
+void Pipeline::pack_graph(std::size_t stream, std::span<const Value> triples) {
+  model::EventBatch& batch = round_.batches[stream];
+  packer_.start({model::TermType::kBlank, "graph of the event"});
+  for (std::array<std::string, 3> texts; !triples.empty(); triples = triples.subspan(3)) {
+    packer_.add(terms_.view(triples[0], texts[0]), terms_.view(triples[1], texts[1]),
+                terms_.view(triples[2], texts[2]));
+  }
+  packer_.finish(round_.events_before[stream] + batch.size() - 1);
+  batch.columns[model::kShapeColumn].push_back(terms_.string(packer_.shape()));
+  batch.columns[model::kVaryingTermsColumn].push_back(terms_.string(packer_.varying_terms()));
 }
 
 void Pipeline::write_held() {
@@ -133,30 +159,34 @@ void Pipeline::write_held() {
 }
 
 void Pipeline::fail_for_memory() {
-  const auto largest = std::ranges::max_element(stages_, {}, &Stage::memory);
-  const patterns::ComplexEvent& event = *statements_[largest - stages_.begin()].event;
-  throw TooManyRuns(
-      fmt::format("{}: the runs and matches of '{}' need more than the {} that --max-memory allows",
-                  program_.files.place(event.span), event.name, size_text(budget_.limit)),
-      ways_to_save(event));
+  const Statement& largest =
+      *std::ranges::max_element(statements_, {}, [](const Statement& each) { return each.stage->memory(); });
+  const patterns::Producer& producer = program_.producers[largest.producers.front()];
+  const bool is_pattern = producer.kind == patterns::Producer::Kind::kComplexEvent;
+  throw TooManyRuns(fmt::format("{}: the {} of '{}' need more than the {} that --max-memory allows",
+                                program_.files.place(producer.span),
+                                is_pattern ? "runs and matches" : "windows and answers", largest.name,
+                                size_text(budget_.limit)),
+                    largest.stage->ways_to_save_memory() + "; or raise --max-memory");
 }
 
 std::uint64_t Pipeline::count_pending() {
   std::uint64_t pending = 0;
-  for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
-    if (statements_[stage].schema) pending += stages_[stage].pending().matches;
+  for (const Statement& statement : statements_) {
+    if (schemas_[statement.producers.front()]) pending += statement.stage->pending().matches;
   }
   return pending;
 }
 
 model::Time Pipeline::last_deadline() {
   model::Time last = model::kDawn;
-  for (Stage& stage : stages_) last = std::max(last, stage.pending().last_deadline);
+  for (const Statement& statement : statements_)
+    last = std::max(last, statement.stage->pending().last_deadline);
   return last;
 }
 
 void Pipeline::mark(model::LiveTerms& live) {
-  for (Stage& stage : stages_) stage.mark(live);
+  for (const Statement& statement : statements_) statement.stage->mark(live);
   enricher_.mark(live);
 }
 

@@ -2,26 +2,28 @@
 // matches are events of the same round for the later ones.
 #pragma once
 
-#include <deque>
+#include <memory>
 #include <vector>
 
 #include "engine/checkpoint/fingerprints.h"
-#include "engine/stage.h"
+#include "engine/pattern_stage.h"
+#include "model/packed_graph.h"
 
 namespace semcep::engine {
 
 class Pipeline {
  public:
-  // `emitted` numbers the complex events that go to the sink, in the order of its schemas.
+  // `emitted` numbers the producers that go to the sink, in the order of its schemas.
   Pipeline(const patterns::Program& program, const planner::Demand& demand,
-           const std::vector<std::size_t>& emitted, enrichment::Enricher& enricher, model::TermTable& terms,
-           model::ResultSink& sink, std::size_t max_memory, const Parallelism& parallelism);
+           const std::vector<std::size_t>& emitted, enrichment::Enricher& enricher, kb::Knowledge& knowledge,
+           model::TermTable& terms, model::ResultSink& sink, std::size_t max_memory,
+           const Parallelism& parallelism);
 
   // A round with the right batches, for a Merger to fill.
   [[nodiscard]] Round& round() { return round_; }
   void run_round();
-  // Moves the clock on until nothing is pending.
-  void close_windows();
+  // After the last round. To close the windows, the clock moves on until nothing is pending.
+  void end_input(bool close_windows);
 
   [[nodiscard]] std::uint64_t events() const { return events_; }
   [[nodiscard]] const std::vector<std::uint64_t>& matches() const { return matches_; }  // by schema
@@ -36,8 +38,9 @@ class Pipeline {
 
  private:
   struct Statement {
-    const patterns::ComplexEvent* event = nullptr;
-    std::optional<std::size_t> schema;
+    std::unique_ptr<Stage> stage;
+    std::vector<std::size_t> producers;
+    std::string name;
   };
   struct Held {
     Position position;
@@ -47,8 +50,9 @@ class Pipeline {
     std::size_t cells = 0;
   };
 
-  void take(const Statement& statement, const model::ResultRow& row, const Position& position);
-  void derive(const patterns::ComplexEvent& event, const model::ResultRow& row, const Position& position);
+  void take(const model::ResultRow& row, const Position& position);
+  void derive(const patterns::Producer& producer, const model::ResultRow& row, const Position& position);
+  void pack_graph(std::size_t stream, std::span<const model::Value> triples);
   bool restore_stream(std::size_t stream, std::string_view saved, const std::string& fingerprint);
   void run_stages();
   void write_held();
@@ -58,9 +62,10 @@ class Pipeline {
   enrichment::Enricher& enricher_;
   model::TermTable& terms_;
   model::ResultSink& sink_;
-  cep::Budget budget_;
+  model::Budget budget_;
   std::vector<Statement> statements_;
-  std::deque<Stage> stages_;
+  std::vector<std::optional<std::size_t>> schemas_;  // by producer, if it is emitted
+  model::GraphPacker packer_;
 
   Round round_;
   Positions positions_;

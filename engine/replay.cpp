@@ -47,7 +47,7 @@ Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vecto
       progress_(options, inputs, sink),
       threads_(options.threads),
       enricher_(job.program, job.demand, std::move(planning), knowledge, job.terms),
-      pipeline_(job.program, job.demand, job.emitted, enricher_, job.terms, progress_.sink(),
+      pipeline_(job.program, job.demand, job.emitted, enricher_, knowledge, job.terms, progress_.sink(),
                 options.max_memory.value_or(default_max_memory()),
                 {threads_, options.threads, options.batch_size}),
       latency_(job, options),
@@ -128,8 +128,8 @@ void Replay::finish() {
   if (options_.close_windows && !is_stopped()) {
     merger_.extend_to(pipeline_.last_deadline());
     run_rounds(0, true);
-    pipeline_.close_windows();
   }
+  if (!is_stopped()) pipeline_.end_input(options_.close_windows);
   pending_ = pipeline_.count_pending();
   flush();
 }
@@ -167,7 +167,7 @@ void Replay::count(RunStats& stats) {
   stats.kb_bytes = traffic.bytes;
   stats.matches_by_event.clear();
   for (std::size_t schema = 0; schema < job_.emitted.size(); ++schema) {
-    stats.matches_by_event.emplace_back(job_.program.complex_events[job_.emitted[schema]].name,
+    stats.matches_by_event.emplace_back(job_.program.producers[job_.emitted[schema]].result.event,
                                         pipeline_.matches()[schema]);
   }
 }

@@ -1,68 +1,33 @@
 #pragma once
 
 #include <functional>
-#include <memory>
-#include <vector>
+#include <string>
 
-#include "engine/lane.h"
+#include "cep/detector.h"
+#include "engine/merger.h"
+#include "engine/position.h"
+#include "model/state.h"
 
 namespace semcep::engine {
 
-struct Parallelism {
-  connectors::Threads threads;
-  std::size_t threads_asked = 1;  // which may be more than the machine has
-  std::size_t rows_ahead = 1;     // that a lane may find before it waits for them to be written
-};
-
-// One statement. With PARTITION BY and several threads, its partitions are dealt to lanes that run side by
-// side, and their matches are merged into the order that one lane would give.
+// One statement of a Pipeline. Any call may throw model::OverBudget.
 class Stage {
  public:
   using Output = std::function<void(const model::ResultRow&, const Position&)>;
 
-  Stage(const Lane::Context& context, const Parallelism& parallelism, Output output);
+  virtual ~Stage() = default;
 
-  void run(const Round& round, const Positions& positions);
+  virtual void run(const Round& round, const Positions& positions) = 0;
 
-  [[nodiscard]] cep::Pending pending();
-  [[nodiscard]] std::size_t memory() const;
-  void mark(model::LiveTerms& live);
+  // What waits for the clock alone.
+  [[nodiscard]] virtual cep::Pending pending() = 0;
+  [[nodiscard]] virtual std::size_t memory() const = 0;
+  [[nodiscard]] virtual std::string ways_to_save_memory() const = 0;
+  virtual void mark(model::LiveTerms& live) = 0;
 
-  // Between rounds. The number of lanes may differ.
-  void save(model::StateWriter& out);
-  void restore(model::StateReader& in, model::Time clock);
-
- private:
-  struct Found {
-    model::Time time = 0;
-    model::Time start = 0;
-    cep::Moment moment;
-    std::size_t cells = 0;
-  };
-  // The rows that a lane has found, and that wait for their turn.
-  struct alignas(64) Findings {
-    std::vector<Found> rows;
-    std::vector<model::Value> cells;
-    std::size_t next_row = 0;
-    std::size_t next_cell = 0;
-    bool is_done = false;
-
-    void drop_written();
-  };
-
-  void run_lanes(const Round& round, const Positions& positions);
-  void take(std::size_t lane, const model::ResultRow& row, const cep::Moment& moment);
-  void write(const model::ResultRow& row, const cep::Moment& moment);
-  [[nodiscard]] Findings* earliest_findings();
-  void write_findings();
-
-  const patterns::Program& program_;
-  cep::Moment moment_{.number = -1};  // of the last row
-  Position position_;
-  Parallelism parallelism_;
-  Output output_;
-  std::vector<std::unique_ptr<Lane>> lanes_;
-  std::vector<Findings> findings_;  // by lane, if there are several
+  // Between rounds.
+  virtual void save(model::StateWriter& out) = 0;
+  virtual void restore(model::StateReader& in, model::Time clock) = 0;
 };
 
 }  // namespace semcep::engine

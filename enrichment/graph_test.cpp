@@ -60,7 +60,7 @@ class GraphTests::Implementation {
     std::size_t kept = 0;
     for (std::size_t index = 0; index < selection.size(); ++index) {
       Selected selected = selection[index];
-      const EventGraph& event = events_[selected.row];
+      const patterns::EventGraph& event = events_[selected.row];
       const auto& solutions =
           cache.answer(event, fillers_of(event, std::span(inputs_).subspan(index * width, width)));
       if (solutions->empty()) continue;
@@ -74,7 +74,7 @@ class GraphTests::Implementation {
                             std::span<const Value> attributes) {
     AnswerCache& cache = cache_of(lookup);
     scratch_.clear();
-    const EventGraph event = graphs_.read(attributes, scratch_);
+    const patterns::EventGraph event = graphs_.read(attributes, scratch_);
     for (const Value input : key) scratch_.emplace_back(input, terms_);
     if (cache.shares_answers()) mentioned_.classify(scratch_);
     return cache.answer(event, scratch_);
@@ -133,7 +133,8 @@ class GraphTests::Implementation {
     is_classified_ = false;
   }
 
-  std::span<Filler> fillers_of(const EventGraph& event, std::span<const Filler> inputs) {
+  std::span<patterns::Filler> fillers_of(const patterns::EventGraph& event,
+                                         std::span<const patterns::Filler> inputs) {
     const auto own = std::span(fillers_).subspan(event.first_filler, event.shape->filler_count);
     if (inputs.empty()) return own;
     scratch_.assign(own.begin(), own.end());
@@ -156,7 +157,7 @@ class GraphTests::Implementation {
   std::vector<GraphQuestion> questions_;
   kb::Knowledge& knowledge_;
   model::TermTable& terms_;
-  EventGraphs graphs_;
+  patterns::EventGraphs graphs_;
   MentionedTerms mentioned_;
   Sensitivity of_rules_;
   std::unordered_map<const sparql::Lookup*, AnswerCache> caches_;
@@ -164,12 +165,12 @@ class GraphTests::Implementation {
   // Of the batch. Its events are read when they are first asked about.
   std::vector<std::span<const Value>> columns_;
   std::size_t rows_ = 0;
-  std::vector<EventGraph> events_;
-  std::vector<Filler> fillers_;
+  std::vector<patterns::EventGraph> events_;
+  std::vector<patterns::Filler> fillers_;
   bool is_classified_ = false;
   std::deque<model::SharedTable> solutions_;
-  std::vector<Filler> inputs_;
-  std::vector<Filler> scratch_;
+  std::vector<patterns::Filler> inputs_;
+  std::vector<patterns::Filler> scratch_;
 };
 
 GraphTests::GraphTests(const patterns::Stream& stream, std::vector<GraphQuestion> questions,

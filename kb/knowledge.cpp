@@ -134,8 +134,7 @@ Knowledge::~Knowledge() = default;
 
 std::future<std::vector<model::Table>> Knowledge::ask(const sparql::Lookup& lookup,
                                                       const model::Table& keys) {
-  const bool is_plain = ontology() == nullptr || state_->reasoner.is_plain(lookup.pattern);
-  return state_->ask(is_plain ? state_->sole_source() : nullptr, dataset(), lookup, keys);
+  return state_->ask(entails_for(lookup.pattern) ? nullptr : state_->sole_source(), dataset(), lookup, keys);
 }
 
 sparql::QueryResult Knowledge::answer(const sparql::Query& query) {
@@ -154,6 +153,15 @@ std::unique_ptr<sparql::Dataset> Knowledge::with_event(const model::Table& tripl
   return state_->reasoner.with_event(triples);
 }
 
+model::Table Knowledge::with_consequences(const model::Table& triples,
+                                          std::span<const sparql::TriplePattern> wanted) {
+  return state_->reasoner.with_consequences(triples, wanted);
+}
+
+bool Knowledge::entails_for(const sparql::Pattern& pattern) const {
+  return ontology() != nullptr && !state_->reasoner.is_plain(pattern);
+}
+
 const Ontology* Knowledge::ontology() const { return state_->context.options.ontology; }
 
 std::uint64_t Knowledge::refresh() {
@@ -161,6 +169,8 @@ std::uint64_t Knowledge::refresh() {
   state_->catch_up();
   return state_->version;
 }
+
+std::uint64_t Knowledge::version() const { return state_->version; }
 
 Traffic Knowledge::traffic() const {
   const SourceContext& context = state_->context;

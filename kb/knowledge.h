@@ -82,12 +82,20 @@ class Knowledge {
   // `refresh` or TermTable::reclaim. What it remembers between events needs no marking.
   [[nodiscard]] std::unique_ptr<sparql::Dataset> with_event(const model::Table& triples);
 
+  // `triples`, and after them what the ontology derives from them and the knowledge, as far as it fits one of
+  // the `wanted`.
+  [[nodiscard]] model::Table with_consequences(const model::Table& triples,
+                                               std::span<const sparql::TriplePattern> wanted);
+  // False if no axiom bears on its triples.
+  [[nodiscard]] bool entails_for(const sparql::Pattern& pattern) const;
+
   // Null if there is none.
   [[nodiscard]] const Ontology* ontology() const;
 
   // Moves on to a store's latest commit, and reads again the sources whose REFRESH is due. Cheap enough to
   // call for every batch, while no look-up is under way. Returns the version, which grows with each change.
   std::uint64_t refresh();
+  [[nodiscard]] std::uint64_t version() const;
 
   [[nodiscard]] Traffic traffic() const;
 

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "model/text.h"
+#include "model/unicode.h"
 
 namespace semcep::model {
 namespace {
@@ -79,6 +80,22 @@ std::string resolve_iri(std::string_view base, std::string_view reference) {
 
 bool is_writable_iri(std::string_view iri) {
   return iri.find_first_of(std::string_view(" \t\r\n<>\0", 7)) == std::string_view::npos;
+}
+
+// An event may be named `:Fire`, which is already in the vocabulary.
+std::string iri_of_name(std::string_view vocabulary, std::string_view name) {
+  std::string iri(vocabulary);
+  for (name.remove_prefix(name.starts_with(':') ? 1 : 0); !name.empty();) {
+    const auto [code, length] = first_character(name);
+    const std::string_view bytes = name.substr(0, std::max<std::size_t>(1, length));
+    name.remove_prefix(bytes.size());
+    if (code >= 0x80 ? !is_control(code) : is_alphanumeric(code) || code == '_' || code == '-') {
+      iri += bytes;
+    } else {
+      for (const unsigned char byte : bytes) iri += fmt::format("%{:02X}", byte);
+    }
+  }
+  return iri;
 }
 
 std::string file_iri(const std::string& path) {

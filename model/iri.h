@@ -15,6 +15,9 @@ std::string resolve_iri(std::string_view base, std::string_view reference);
 // False if it has a character that RDF files cannot hold in an IRI, even as an escape.
 bool is_writable_iri(std::string_view iri);
 
+// The IRI by which an event or one of its columns is known in RDF.
+std::string iri_of_name(std::string_view vocabulary, std::string_view name);
+
 std::string file_iri(const std::string& path);
 // The reverse. Empty unless it names a file of this machine.
 std::optional<std::string> file_path(std::string_view iri);

@@ -23,7 +23,12 @@ struct ResultColumn {
 struct ResultSchema {
   std::string event;
   std::vector<ResultColumn> columns;
+  bool is_graph = false;  // then the one column has an object for each triple
 };
+
+// What brings a row about, where that is no event: the clock reaching its time, or passing it.
+inline constexpr std::uint64_t kBeforeEvents = 0;
+inline constexpr std::uint64_t kAfterEvents = ~std::uint64_t{0};
 
 struct ResultRow {
   Time time = 0;

@@ -127,6 +127,7 @@ class Compiler {
     note(wordings_.streams, program.streams.size(), std::holds_alternative<syntax::Stream>(statement));
     note(wordings_.logical_events, program.logical_events.size(), !is_complex);
     note(wordings_.complex_events, program.complex_events.size(), is_complex);
+    note(wordings_.reasoners, program.reasoners.size(), true);
   }
 
   void add(const syntax::Base& base, sparql::Variables& /*variables*/) {
@@ -149,6 +150,9 @@ class Compiler {
   }
   void add(syntax::ComplexEvent& event, sparql::Variables& variables) {
     binder::bind_complex_event(context_, std::move(event), std::move(variables));
+  }
+  void add(syntax::Query& query, sparql::Variables& /*variables*/) {
+    binder::bind_query(context_, std::move(query));
   }
 
   void add(const syntax::Knowledge& written, sparql::Variables& /*variables*/) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,13 +37,13 @@ struct ComputedAttribute {
   std::optional<Moving> moving;
 };
 
-// A declared stream, or the matches of a complex event that a later statement reads. The attributes of
-// the latter are `time`, `start`, then the event's kSingle columns.
+// A stream of the input, or the rows of a Producer that another statement reads. The attributes of the latter
+// are `time`, `start`, then its kSingle columns; if its rows are graphs, they are those of an RDF stream.
 struct Stream {
   model::Schema schema;
   std::vector<ComputedAttribute> computed;
   std::optional<model::Duration> every;
-  std::optional<std::size_t> producer;  // the complex event
+  std::optional<std::size_t> producer;
   std::optional<GraphMapping> mapping;
   std::optional<GraphInput> rdf;
   // Not empty for the one stream that stands for all streams with graphs, where there are several. It has no
@@ -60,6 +61,8 @@ struct Stream {
 struct Source {
   std::size_t stream = 0;
   std::optional<std::size_t> logical_event;  // narrows the stream
+
+  friend bool operator==(const Source&, const Source&) = default;
 };
 
 // A slot that is filled from the events of a match, rather than from the knowledge.
@@ -167,8 +170,30 @@ struct ComplexEvent {
   bool consume = false;
   std::optional<Suppression> suppress;
   model::ResultSchema result;
-  std::optional<std::size_t> stream;  // where a later statement reads it
-  model::Span span;                   // of its name
+  model::Span span;  // of its name
+};
+
+struct Query;
+struct Rules;
+
+// A statement that reasons over windows of its sources.
+struct Reasoner {
+  std::string name;
+  std::vector<Source> sources;
+  // One of the two is set.
+  std::shared_ptr<const Query> query;
+  std::shared_ptr<const Rules> rules;
+  model::Span span;
+};
+
+// What reports rows under a name. At one moment, rows come in the order of their producers.
+struct Producer {
+  enum class Kind : std::uint8_t { kComplexEvent, kReasoner };
+  Kind kind = Kind::kComplexEvent;
+  std::size_t index = 0;  // among those of its kind
+  model::ResultSchema result;
+  std::optional<std::size_t> stream;  // where another statement reads it
+  model::Span span;
 };
 
 struct Program {
@@ -179,6 +204,8 @@ struct Program {
   std::vector<Stream> streams;          // the declared ones keep their order
   std::vector<LogicalEvent> logical_events;
   std::vector<ComplexEvent> complex_events;
+  std::vector<Reasoner> reasoners;
+  std::vector<Producer> producers;  // in written order
 };
 
 }  // namespace semcep::patterns

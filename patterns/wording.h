@@ -15,6 +15,7 @@ struct Wordings {
   std::vector<std::string> streams;
   std::vector<std::string> logical_events;
   std::vector<std::string> complex_events;
+  std::vector<std::string> reasoners;
 };
 
 // Of the statement from `begin` to `end`, which has been parsed.

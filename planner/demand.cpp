@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "patterns/dependencies.h"
 #include "planner/draft.h"
 #include "planner/graph_conditions.h"
 #include "planner/step_joins.h"
@@ -36,9 +37,28 @@ class Collector {
   Collector(const patterns::Program& program, const std::vector<sparql::Rule>& rules, model::TermTable& terms)
       : program_(program), rules_(rules), terms_(terms) {}
 
-  void add_statement(std::size_t number) {
+  void add(std::size_t number) {
+    const patterns::Producer& producer = program_.producers[number];
+    demand_.producers.push_back(number);
+    if (producer.kind == patterns::Producer::Kind::kComplexEvent)
+      return add_statement(number, producer.index);
+    if (std::ranges::count(demand_.reasoners, producer.index, &ReasonerDemand::reasoner) == 0)
+      add_reasoner(producer.index);
+  }
+
+  void add_reasoner(std::size_t number) {
+    ReasonerDemand reasoner{number};
+    for (const patterns::Source& source : program_.reasoners[number].sources) {
+      std::vector<std::size_t>& tests = reasoner.source_tests.emplace_back();
+      for (const std::size_t stream : streams_of(program_, source.stream))
+        tests.push_back(test_of_source({stream, source.logical_event}));
+    }
+    demand_.reasoners.push_back(std::move(reasoner));
+  }
+
+  void add_statement(std::size_t producer, std::size_t number) {
     const patterns::ComplexEvent& event = program_.complex_events[number];
-    StatementDemand statement{number, patterns::conditions_of(event, program_)};
+    StatementDemand statement{producer, number, patterns::conditions_of(event, program_)};
     for (std::size_t step = 0; step < event.steps.size(); ++step) {
       const User user{event.name + "." + event.steps[step].alias, statement.conditions.variables,
                       joins_of(program_, event, statement.conditions, step)};
@@ -242,10 +262,10 @@ class Collector {
 
 }  // namespace
 
-Demand demand_of(const patterns::Program& program, const std::vector<std::size_t>& events,
+Demand demand_of(const patterns::Program& program, const std::vector<std::size_t>& producers,
                  const std::vector<sparql::Rule>& rules, model::TermTable& terms) {
   Collector collector(program, rules, terms);
-  for (const std::size_t event : events) collector.add_statement(event);
+  for (const std::size_t producer : producers) collector.add(producer);
   return std::move(collector).finish();
 }
 

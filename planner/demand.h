@@ -68,6 +68,7 @@ struct Test {
 };
 
 struct StatementDemand {
+  std::size_t producer = 0;
   std::size_t event = 0;
   patterns::Conditions conditions;
   // By step, a test for each stream of its source.
@@ -75,16 +76,23 @@ struct StatementDemand {
   std::vector<std::vector<std::size_t>> source_tests;  // passed by all events of the source
 };
 
+struct ReasonerDemand {
+  std::size_t reasoner = 0;
+  std::vector<std::vector<std::size_t>> source_tests;  // by source, a test for each of its streams
+};
+
 struct Demand {
+  std::vector<std::size_t> producers;  // each after those that it reads
   std::vector<StatementDemand> statements;
+  std::vector<ReasonerDemand> reasoners;
   std::vector<Test> tests;
   std::vector<Group> groups;
   std::vector<GraphBlock> graph_blocks;
   std::vector<GraphUse> graph_uses;
 };
 
-// `events` numbers the complex events to run, in order. `rules` are the ontology's.
-Demand demand_of(const patterns::Program& program, const std::vector<std::size_t>& events,
+// `producers` are those to run, in order. `rules` are the ontology's.
+Demand demand_of(const patterns::Program& program, const std::vector<std::size_t>& producers,
                  const std::vector<sparql::Rule>& rules, model::TermTable& terms);
 
 }  // namespace semcep::planner

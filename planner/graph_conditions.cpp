@@ -9,13 +9,6 @@ namespace semcep::planner {
 using patterns::Condition;
 using Member = patterns::Stream::Member;
 
-std::vector<std::size_t> streams_of(const patterns::Program& program, std::size_t stream) {
-  std::vector<std::size_t> streams;
-  for (const Member& member : program.streams[stream].members) streams.push_back(member.stream);
-  if (streams.empty()) streams.push_back(stream);
-  return streams;
-}
-
 Condition on_stream(Condition condition, const patterns::Program& program, std::size_t stream) {
   const std::vector<Member>& members = program.streams[condition.source.stream].members;
   const auto member = std::ranges::find(members, stream, &Member::stream);

@@ -8,9 +8,6 @@
 
 namespace semcep::planner {
 
-// The streams whose events `stream` stands for: its members, or itself.
-std::vector<std::size_t> streams_of(const patterns::Program& program, std::size_t stream);
-
 // The condition as it applies to the events of `stream`, which is one of those of its source.
 patterns::Condition on_stream(patterns::Condition condition, const patterns::Program& program,
                               std::size_t stream);

@@ -20,6 +20,8 @@ enum class Function : std::uint8_t {
   kCast,
   // XPath's math: functions
   kPi, kExp, kExp10, kLog, kLog10, kPow, kSqrt, kSin, kCos, kTan, kAsin, kAcos, kAtan, kAtan2,
+  // RDF-star
+  kTriple,
   // PREV(a.price [, fallback]) of the pattern language, which replaces it before anything is evaluated.
   kPrev,
   // An IRI that names no function here: calling it is an error value.

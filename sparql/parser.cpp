@@ -47,6 +47,17 @@ Query parse_query(std::string_view text, std::uint32_t file, model::TermTable& t
   return query;
 }
 
+WindowedQuery parse_windowed_query(const ParseContext& outer, std::size_t& offset) {
+  Prologue prologue = outer.prologue;
+  Variables variables;
+  const ParseContext context{outer.text, outer.file, outer.terms, prologue, variables, outer.extensions};
+  const Tree tree = syntax::read(Start::kWindowedQuery, context, offset);
+  for (std::size_t i = 0; i + 1 < tree.children.size(); ++i) declare(tree.children[i], prologue);
+  WindowedQuery windowed = Translator(context).windowed_query(tree.children.back());
+  windowed.query.variables = std::move(variables);
+  return windowed;
+}
+
 std::vector<Update> parse_update(std::string_view text, std::uint32_t file, model::TermTable& terms,
                                  Prologue prologue) {
   Variables variables;

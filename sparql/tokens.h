@@ -28,6 +28,7 @@ class Scanner {
   // The offset of the next token, past space and comments.
   [[nodiscard]] std::size_t skip(std::size_t at) const;
 
+  [[nodiscard]] bool starts_with(std::size_t at, char mark) const { return peek(at) == mark; }
   // `word` in any case, where it is not the start of a longer name or of a prefixed name.
   [[nodiscard]] std::optional<Token> keyword(std::size_t at, std::string_view word) const;
   // Letters, digits and `_`, not starting with a digit.

@@ -1,10 +1,8 @@
 // Each match is a named graph with its time, so that another program can read the output as an RDF stream.
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "connectors/output/sinks.h"
-#include "model/unicode.h"
+#include "model/iri.h"
 
 namespace semcep::connectors {
 namespace {
@@ -20,17 +18,9 @@ class TrigSink final : public FileSink {
 
   void write(std::size_t schema, const model::ResultRow& row) override {
     const std::string node = fmt::format("_:match{}", ++numbered_rows_);
-    file_->put(fmt::format("{0} <http://www.w3.org/ns/prov#generatedAtTime> {1} . {0} {{ {0} a {2}", node,
-                           terms_.to_ntriples(Value::date_time(row.time)), iri_of(schemas_[schema].event)));
-    put_property("start", Value::date_time(row.start));
-    const Value* cell = row.cells.data();
-    for (const model::ResultColumn& column : schemas_[schema].columns) {
-      const bool is_object = column.shape == Shape::kObject || column.shape == Shape::kObjects;
-      for (std::int64_t count = column.shape == Shape::kSingle ? 1 : cell++->as_integer(); count > 0;
-           --count) {
-        is_object ? put_object(column, cell) : put_property(column.name, *cell++);
-      }
-    }
+    file_->put(fmt::format("{0} <http://www.w3.org/ns/prov#generatedAtTime> {1} . {0} {{", node,
+                           terms_.to_ntriples(Value::date_time(row.time))));
+    schemas_[schema].is_graph ? put_triples(row.cells.subspan(1)) : put_match(node, schemas_[schema], row);
     file_->put(" }");
     file_->end_line();
   }
@@ -38,23 +28,28 @@ class TrigSink final : public FileSink {
  private:
   [[nodiscard]] std::string layout() const override { return "trig"; }
 
-  // An event may be named `:Fire`, which is already in the vocabulary.
   [[nodiscard]] std::string iri_of(std::string_view name) const {
-    std::string iri = vocabulary_;
-    for (name.remove_prefix(name.starts_with(':') ? 1 : 0); !name.empty();) {
-      const auto [code, length] = model::first_character(name);
-      const std::string_view bytes = name.substr(0, std::max<std::size_t>(1, length));
-      name.remove_prefix(bytes.size());
-      if (code >= 0x80 ? !model::is_control(code)
-                       : model::is_alphanumeric(code) || code == '_' || code == '-') {
-        iri += bytes;
-      } else {
-        for (const unsigned char byte : bytes) iri += fmt::format("%{:02X}", byte);
+    std::string text;
+    model::append_ntriples(text, {model::TermType::kIri, model::iri_of_name(vocabulary_, name)});
+    return text;
+  }
+
+  void put_triples(std::span<const Value> terms) {
+    for (std::size_t at = 0; at < terms.size(); ++at)
+      file_->put((at > 0 && at % 3 == 0 ? " . " : " ") + terms_.to_ntriples(terms[at]));
+  }
+
+  void put_match(const std::string& node, const model::ResultSchema& schema, const model::ResultRow& row) {
+    file_->put(fmt::format(" {} a {}", node, iri_of(schema.event)));
+    put_property("start", Value::date_time(row.start));
+    const Value* cell = row.cells.data();
+    for (const model::ResultColumn& column : schema.columns) {
+      const bool is_object = column.shape == Shape::kObject || column.shape == Shape::kObjects;
+      for (std::int64_t count = column.shape == Shape::kSingle ? 1 : cell++->as_integer(); count > 0;
+           --count) {
+        is_object ? put_object(column, cell) : put_property(column.name, *cell++);
       }
     }
-    std::string text;
-    model::append_ntriples(text, {model::TermType::kIri, iri});
-    return text;
   }
 
   void put_property(std::string_view name, Value value, std::string_view separator = " ; ") {

@@ -1,7 +1,11 @@
 #include "engine/checkpoint/fingerprints.h"
 
+#include <numeric>
+
 #include <fmt/core.h>
 #include <xxhash.h>
+
+#include "patterns/dependencies.h"
 
 namespace semcep::engine {
 namespace {
@@ -14,19 +18,26 @@ std::string hashed(std::string_view text) {
 }  // namespace
 
 Fingerprints::Fingerprints(const patterns::Program& program, const patterns::Wordings& wordings)
-    : program_(program), wordings_(wordings), logical_events_(program.logical_events.size()) {
-  for (const patterns::ComplexEvent& event : program.complex_events) {
+    : program_(program),
+      wordings_(wordings),
+      producers_(program.producers.size()),
+      logical_events_(program.logical_events.size()) {
+  std::vector<std::size_t> all(producers_.size());
+  std::iota(all.begin(), all.end(), 0);
+  for (const std::size_t number : patterns::with_their_sources(program, all)) {
+    const patterns::Producer& producer = program.producers[number];
+    const bool is_pattern = producer.kind == patterns::Producer::Kind::kComplexEvent;
     // Entailment changes how blocks are split. What an ontology says is knowledge, and may change.
-    std::string text =
-        wordings.complex_events[complex_events_.size()] + (program.ontologies.empty() ? "" : "ONTOLOGY");
-    for (const patterns::Step& step : event.steps) text += of_source(step.source);
-    complex_events_.push_back(hashed(text));
+    std::string text = (is_pattern ? wordings.complex_events : wordings.reasoners)[producer.index] +
+                       (program.ontologies.empty() ? "" : "ONTOLOGY");
+    for (const patterns::Source& source : patterns::sources_of(program, number)) text += of_source(source);
+    producers_[number] = hashed(text);
   }
 }
 
 std::string Fingerprints::of_stream(std::size_t number) const {
   const patterns::Stream& stream = program_.streams[number];
-  if (stream.producer) return complex_events_[*stream.producer];
+  if (stream.producer) return producers_[*stream.producer];
   std::string text = stream.members.empty() ? wordings_.streams[number] : "";
   for (const patterns::Stream::Member& member : stream.members) text += of_stream(member.stream);
   return hashed(text);

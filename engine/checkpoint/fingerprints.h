@@ -16,9 +16,7 @@ class Fingerprints {
   Fingerprints(const patterns::Program& program, const patterns::Wordings& wordings);
 
   [[nodiscard]] std::string of_stream(std::size_t stream) const;
-  [[nodiscard]] const std::string& of_statement(std::size_t complex_event) const {
-    return complex_events_[complex_event];
-  }
+  [[nodiscard]] const std::string& of_producer(std::size_t producer) const { return producers_[producer]; }
 
  private:
   [[nodiscard]] std::string of_source(const patterns::Source& source) const;
@@ -26,7 +24,7 @@ class Fingerprints {
 
   const patterns::Program& program_;
   const patterns::Wordings& wordings_;
-  std::vector<std::string> complex_events_;
+  std::vector<std::string> producers_;
   mutable std::vector<std::string> logical_events_;  // empty until it is asked for
 };
 

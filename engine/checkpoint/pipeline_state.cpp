@@ -13,12 +13,11 @@ void Pipeline::save(Checkpoint& checkpoint, const Fingerprints& fingerprints) {
     for (const enrichment::MovingAggregate* moving : enricher_.moving_aggregates(stream)) moving->save(out);
     checkpoint.parts["stream " + program_.streams[stream].schema.name] = out.take();
   }
-  for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
-    const patterns::ComplexEvent& event = *statements_[stage].event;
+  for (const Statement& statement : statements_) {
     model::StateWriter out(&terms_);
-    out.text(fingerprints.of_statement(&event - program_.complex_events.data()));
-    stages_[stage].save(out);
-    checkpoint.parts["statement " + event.name] = out.take();
+    out.text(fingerprints.of_producer(statement.producers.front()));
+    statement.stage->save(out);
+    checkpoint.parts["statement " + statement.name] = out.take();
   }
 }
 
@@ -29,16 +28,15 @@ std::vector<std::string> Pipeline::restore(const Checkpoint& checkpoint, const F
     if (!restore_stream(stream, checkpoint.part("stream " + name), fingerprints.of_stream(stream)))
       afresh.push_back(name);
   }
-  for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
-    const patterns::ComplexEvent& event = *statements_[stage].event;
-    model::StateReader in(checkpoint.part("statement " + event.name), &terms_);
-    if (in.at_end() || in.text() != fingerprints.of_statement(&event - program_.complex_events.data())) {
-      afresh.push_back(event.name);
+  for (const Statement& statement : statements_) {
+    model::StateReader in(checkpoint.part("statement " + statement.name), &terms_);
+    if (in.at_end() || in.text() != fingerprints.of_producer(statement.producers.front())) {
+      afresh.push_back(statement.name);
       continue;
     }
     try {
-      stages_[stage].restore(in, Merger::clock_in(checkpoint));
-    } catch (const cep::OverBudget&) {
+      statement.stage->restore(in, Merger::clock_in(checkpoint));
+    } catch (const model::OverBudget&) {
       fail_for_memory();
     }
   }

@@ -139,10 +139,7 @@ std::size_t most_subgraphs(Job& job) {
 
 void cut_blocks(Job& job, std::size_t subgraphs) {
   for (Cutter& cutter : cutters_of(job)) cutter.keep_first(subgraphs);
-  std::vector<std::size_t> events;
-  events.reserve(job.demand.statements.size());
-  for (const planner::StatementDemand& statement : job.demand.statements) events.push_back(statement.event);
-  job.demand = planner::demand_of(job.program, events, job.ontology.rules, job.terms);
+  job.demand = planner::demand_of(job.program, job.demand.producers, job.ontology.rules, job.terms);
 }
 
 }  // namespace semcep::engine::compare

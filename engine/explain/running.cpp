@@ -54,7 +54,7 @@ std::string RunningPlan::as_json() {
                                     {"events", events},
                                     {"passed", passed}}));
     }
-    const std::size_t schema = std::ranges::find(job_.emitted, statement.event) - job_.emitted.begin();
+    const std::size_t schema = std::ranges::find(job_.emitted, statement.producer) - job_.emitted.begin();
     return Json::object({{"event", event.name},
                          {"steps", Json::array(steps)},
                          {"matches", stats.matches_by_event.at(schema).second}});

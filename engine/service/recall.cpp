@@ -35,10 +35,12 @@ class LastJson final : public connectors::Outlet {
 model::Duration reach_of(const why::Runner& runner) {
   model::Duration reach = 0;
   for (const std::size_t statement : runner.statements) {
-    const patterns::ComplexEvent& event = runner.job.program.complex_events[statement];
+    const patterns::Producer& producer = runner.job.program.producers[statement];
+    if (producer.kind != patterns::Producer::Kind::kComplexEvent) return model::kForever;
+    const patterns::ComplexEvent& event = runner.job.program.complex_events[producer.index];
     if (event.window)
       reach = model::shifted(reach, event.window->counts_events ? model::kForever : event.window->length);
-    if (event.suppress && event.stream) reach = model::shifted(reach, event.suppress->duration);
+    if (event.suppress && producer.stream) reach = model::shifted(reach, event.suppress->duration);
   }
   return reach;
 }

@@ -38,7 +38,7 @@ class Dissection {
       : sought_(sought),
         runner_(runner),
         program_(runner.job.program),
-        written_(program_.complex_events[sought.statement]),
+        written_(program_.complex_events[program_.producers[sought.statement].index]),
         variant_(written_),
         solution_(written_.variables.size()) {
     if (sought.is_whole_history) return;

@@ -55,7 +55,6 @@ std::vector<std::vector<std::string>> repeatable_inputs(const Job& job, const Ru
 // one for each of `shown`. Its own columns come last, if it `keeps_columns`.
 void report_events(ComplexEvent& event, const patterns::Program& program,
                    const std::vector<sparql::Expression>& shown, bool keeps_columns) {
-  event.stream.reset();
   const std::vector<patterns::Column> own = std::exchange(event.columns, {});
   const model::ResultSchema own_result = std::exchange(event.result, {event.name});
   for (std::size_t step = 0; step < event.steps.size(); ++step) {
@@ -98,12 +97,6 @@ void read_match(const ComplexEvent& event, const model::ResultRow& row, Match& m
 
 bool is_single(const ComplexEvent& event) { return event.steps.size() == 1 && event.steps.front().most == 1; }
 
-std::vector<std::size_t> statements_of(const Job& job) {
-  std::vector<std::size_t> statements(job.demand.statements.size());
-  std::ranges::transform(job.demand.statements, statements.begin(), &planner::StatementDemand::event);
-  return statements;
-}
-
 void require_whole_pass(const RunOptions& options) {
   if (options.stop != nullptr && *options.stop) throw model::Stopped();
 }
@@ -127,7 +120,7 @@ Runner::Runner(const RunOptions& given)
       job(options),
       inputs(repeatable_inputs(job, options)),
       knowledge(job.knowledge, job.terms, knowledge_options(job, options)),
-      statements(statements_of(job)) {
+      statements(job.demand.producers) {
   job.emitted = statements;
   CallingSink sink([](std::size_t, const model::ResultRow&) {});
   Replay replay(job, options, inputs, knowledge, sink);
@@ -142,13 +135,14 @@ Runner::Runner(RunOptions given, Feed feed)
       job(options),
       inputs(job.program.streams.size()),
       knowledge(job.knowledge, job.terms, knowledge_options(job, options)),
-      statements(statements_of(job)),
+      statements(job.demand.producers),
       feed_(std::move(feed)) {}
 
 bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const Observer& observe,
                  const std::vector<sparql::Expression>& shown, bool keeps_columns) {
   // A longer copy stands in for the statements during the pass, so references to the written ones stay valid.
   std::vector<ComplexEvent> all = job.program.complex_events;
+  std::vector<patterns::Producer> producers = job.program.producers;
   std::vector<std::size_t> wanted;
   std::optional<std::size_t> last_producer;
   const bool is_bounded = !std::ranges::all_of(variants, is_single);
@@ -157,13 +151,15 @@ bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const O
     for (const patterns::Step& step : variant.steps)
       last_producer = std::max(last_producer, job.program.streams[step.source.stream].producer);
     report_events(variant, job.program, shown, keeps_columns);
-    job.emitted.push_back(all.size());
+    job.emitted.push_back(producers.size());
+    producers.push_back({.index = all.size(), .result = variant.result, .span = variant.span});
     all.push_back(std::move(variant));
   }
   std::ranges::copy_if(statements, std::back_inserter(wanted),
-                       [&](std::size_t each) { return all[each].stream && each <= last_producer; });
+                       [&](std::size_t each) { return producers[each].stream && each <= last_producer; });
   wanted.insert(wanted.end(), job.emitted.begin(), job.emitted.end());
   job.program.complex_events.swap(all);
+  job.program.producers.swap(producers);
   job.demand = planner::demand_of(job.program, wanted, job.ontology.rules, job.terms);
 
   RunOptions pass = options;
@@ -173,7 +169,7 @@ bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const O
   Match match;
   CallingSink sink([&](std::size_t variant, const model::ResultRow& row) {
     if (is_bounded && allowed-- == 0) throw TooManyMatches();
-    read_match(job.program.complex_events[job.emitted[variant]], row, match);
+    read_match(job.program.complex_events[job.program.producers[job.emitted[variant]].index], row, match);
     observe(variant, match);
   });
   bool is_whole = true;
@@ -194,6 +190,7 @@ bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const O
   }
   require_whole_pass(options);
   job.program.complex_events.swap(all);
+  job.program.producers.swap(producers);
   return is_whole;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "enrichment/graph_test.h"
-#include "enrichment/graphs/event_graphs.h"
+#include "patterns/event_graphs.h"
 #include "sparql/printer.h"
 
 namespace semcep::engine::why {
@@ -15,9 +15,9 @@ using sparql::Slot;
 Scene::Scene(Runner& runner, Event event) : runner(runner), event_(std::move(event)) {
   if (!stream().mapping && !stream().rdf) return;
   if (stream().mapping) event_.attributes.push_back(Value::integer(0));  // labels its blank nodes
-  enrichment::EventGraphs graphs(stream(), runner.job.terms);
-  std::vector<enrichment::Filler> fillers;
-  const enrichment::EventGraph graph = graphs.read(event_.attributes, fillers);
+  patterns::EventGraphs graphs(stream(), runner.job.terms);
+  std::vector<patterns::Filler> fillers;
+  const patterns::EventGraph graph = graphs.read(event_.attributes, fillers);
   const std::vector<Value> nodes = graphs.nodes(graph, fillers);
   for (const auto& [subject, predicate, object] : graph.shape->triples) {
     const Triple triple{nodes[subject], nodes[predicate], nodes[object]};

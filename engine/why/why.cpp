@@ -328,9 +328,10 @@ Report explain_matches(const RunOptions& options, const Choice& choice) {
   Inquiry inquiry(runner, std::move(trace));
   report.statements.reserve(runner.statements.size());
   for (std::size_t number = 0; number < runner.statements.size(); ++number) {
-    report.statements.push_back(
-        inquiry.report_on(runner.job.program.complex_events[runner.statements[number]],
-                          runner.stats.matches_by_event[number].second));
+    const patterns::Producer& producer = runner.job.program.producers[runner.statements[number]];
+    if (producer.kind != patterns::Producer::Kind::kComplexEvent) continue;
+    report.statements.push_back(inquiry.report_on(runner.job.program.complex_events[producer.index],
+                                                  runner.stats.matches_by_event[number].second));
   }
   return report;
 }

@@ -24,8 +24,8 @@ std::size_t AnswerCache::KeyHash::operator()(const Key& key) const {
   return std::accumulate(key.begin(), key.end(), std::uint64_t{0}, model::mix);
 }
 
-AnswerCache::AnswerCache(const sparql::Lookup& lookup, const Sensitivity& sensitivity, EventGraphs& graphs,
-                         kb::Knowledge& knowledge, model::TermTable& terms)
+AnswerCache::AnswerCache(const sparql::Lookup& lookup, const Sensitivity& sensitivity,
+                         patterns::EventGraphs& graphs, kb::Knowledge& knowledge, model::TermTable& terms)
     : lookup_(lookup), graphs_(graphs), knowledge_(knowledge), terms_(terms), reach_(sensitivity.reach) {
   for (const Probe& probe : sensitivity.probes) {
     probes_.push_back({sparql::CompiledExpression(probe.condition, terms), probe.reads_names});
@@ -33,7 +33,8 @@ AnswerCache::AnswerCache(const sparql::Lookup& lookup, const Sensitivity& sensit
   }
 }
 
-const model::SharedTable& AnswerCache::answer(const EventGraph& event, std::span<Filler> fillers) {
+const model::SharedTable& AnswerCache::answer(const patterns::EventGraph& event,
+                                              std::span<patterns::Filler> fillers) {
   if (!shares_answers() || !make_key(event, fillers))
     return latest_ = std::make_shared<Table>(evaluate(event, fillers));
   const auto known = answers_.find(key_);
@@ -42,20 +43,21 @@ const model::SharedTable& AnswerCache::answer(const EventGraph& event, std::span
   return latest_ = std::make_shared<Table>(filled(known->second, event, fillers));
 }
 
-bool AnswerCache::is_new(const Filler& filler, const Shape& shape, bool may_repeat) const {
+bool AnswerCache::is_new(const patterns::Filler& filler, const patterns::Shape& shape,
+                         bool may_repeat) const {
   if (filler.is_mentioned || filler.kind() == Kind::kUnbound) return false;
   if (filler.value.is_literal() && reach_ == Sensitivity::Reach::kLiterals) return false;
   return !may_repeat || std::ranges::count(shape.constants, filler.value) == 0;
 }
 
 // False for a blank node from outside, which might be any of the event's own.
-bool AnswerCache::make_key(const EventGraph& event, std::span<Filler> fillers) {
-  const Shape& shape = *event.shape;
+bool AnswerCache::make_key(const patterns::EventGraph& event, std::span<patterns::Filler> fillers) {
+  const patterns::Shape& shape = *event.shape;
   const std::size_t distinct = graphs_.has_distinct_fillers() ? shape.filler_count : 0;
   key_.assign(1, shape.packed.id());
   new_fillers_.clear();
   for (std::size_t index = 0; index < fillers.size(); ++index) {
-    Filler& filler = fillers[index];
+    patterns::Filler& filler = fillers[index];
     if (filler.kind() == Kind::kBlank) return false;
     if (index >= distinct && add_repetition(fillers.first(index), filler)) continue;
     if (!is_new(filler, shape, index >= distinct)) {
@@ -72,7 +74,7 @@ bool AnswerCache::make_key(const EventGraph& event, std::span<Filler> fillers) {
   return true;
 }
 
-bool AnswerCache::add_repetition(std::span<Filler> earlier, Filler& filler) {
+bool AnswerCache::add_repetition(std::span<patterns::Filler> earlier, patterns::Filler& filler) {
   for (std::size_t index = 0; index < earlier.size(); ++index) {
     if (earlier[index].fingerprint != filler.fingerprint || earlier[index].interned(terms_) != filler.value)
       continue;
@@ -94,19 +96,20 @@ void AnswerCache::add_outcomes(Value term) {
   }
 }
 
-Table AnswerCache::evaluate(const EventGraph& event, std::span<Filler> fillers) {
+Table AnswerCache::evaluate(const patterns::EventGraph& event, std::span<patterns::Filler> fillers) {
   const EventDataset dataset(*event.shape, graphs_.nodes(event, fillers), knowledge_, terms_);
   Table key(lookup_.inputs.size(), 1);
-  std::ranges::transform(fillers.last(key.width()), key[0].begin(), &Filler::value);
+  std::ranges::transform(fillers.last(key.width()), key[0].begin(), &patterns::Filler::value);
   return std::move(sparql::evaluate(lookup_, key, dataset, terms_).front());
 }
 
-AnswerCache::Answer AnswerCache::witness(const EventGraph& event, std::span<Filler> fillers) {
+AnswerCache::Answer AnswerCache::witness(const patterns::EventGraph& event,
+                                         std::span<patterns::Filler> fillers) {
   Answer answer{.solutions = std::make_shared<Table>(evaluate(event, fillers))};
   const Table& solutions = *answer.solutions;
   boost::unordered_flat_map<Value, std::size_t, model::ValueHash> new_nodes;
   for (const std::size_t index : new_fillers_) new_nodes.emplace(fillers[index].value, index);
-  for (const Filler& filler : fillers) {
+  for (const patterns::Filler& filler : fillers) {
     if (!new_nodes.contains(filler.value)) answer.key_terms.push_back(filler.value);
   }
   for (std::size_t index = 0; !solutions.cells().empty() && index < event.shape->blank_count; ++index)
@@ -122,7 +125,8 @@ AnswerCache::Answer AnswerCache::witness(const EventGraph& event, std::span<Fill
   return answer;
 }
 
-Table AnswerCache::filled(const Answer& answer, const EventGraph& event, std::span<Filler> fillers) {
+Table AnswerCache::filled(const Answer& answer, const patterns::EventGraph& event,
+                          std::span<patterns::Filler> fillers) {
   Table solutions = *answer.solutions;
   for (const auto [row, column, node] : answer.holes) {
     solutions[row][column] =

@@ -5,9 +5,9 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "enrichment/graphs/event_graphs.h"
 #include "enrichment/graphs/sensitivity.h"
 #include "kb/knowledge.h"
+#include "patterns/event_graphs.h"
 #include "sparql/compiled_expression.h"
 
 namespace semcep::enrichment {
@@ -18,14 +18,14 @@ namespace semcep::enrichment {
 class AnswerCache {
  public:
   // It borrows all but `sensitivity`, which is that of the look-up and the rules.
-  AnswerCache(const sparql::Lookup& lookup, const Sensitivity& sensitivity, EventGraphs& graphs,
+  AnswerCache(const sparql::Lookup& lookup, const Sensitivity& sensitivity, patterns::EventGraphs& graphs,
               kb::Knowledge& knowledge, model::TermTable& terms);
 
   // If not, the fillers need not be classified.
   [[nodiscard]] bool shares_answers() const { return reach_ != Sensitivity::Reach::kAllTerms; }
 
   // `fillers` are the event's, then the look-up's inputs. The result is valid until the next call.
-  const model::SharedTable& answer(const EventGraph& event, std::span<Filler> fillers);
+  const model::SharedTable& answer(const patterns::EventGraph& event, std::span<patterns::Filler> fillers);
 
   [[nodiscard]] std::size_t memory() const { return memory_; }
   void forget();
@@ -52,16 +52,18 @@ class AnswerCache {
     std::vector<model::Value> key_terms;
   };
 
-  [[nodiscard]] bool is_new(const Filler& filler, const Shape& shape, bool may_repeat) const;
-  bool make_key(const EventGraph& event, std::span<Filler> fillers);
-  bool add_repetition(std::span<Filler> earlier, Filler& filler);
+  [[nodiscard]] bool is_new(const patterns::Filler& filler, const patterns::Shape& shape,
+                            bool may_repeat) const;
+  bool make_key(const patterns::EventGraph& event, std::span<patterns::Filler> fillers);
+  bool add_repetition(std::span<patterns::Filler> earlier, patterns::Filler& filler);
   void add_outcomes(model::Value term);
-  model::Table evaluate(const EventGraph& event, std::span<Filler> fillers);
-  Answer witness(const EventGraph& event, std::span<Filler> fillers);
-  model::Table filled(const Answer& answer, const EventGraph& event, std::span<Filler> fillers);
+  model::Table evaluate(const patterns::EventGraph& event, std::span<patterns::Filler> fillers);
+  Answer witness(const patterns::EventGraph& event, std::span<patterns::Filler> fillers);
+  model::Table filled(const Answer& answer, const patterns::EventGraph& event,
+                      std::span<patterns::Filler> fillers);
 
   const sparql::Lookup& lookup_;
-  EventGraphs& graphs_;
+  patterns::EventGraphs& graphs_;
   kb::Knowledge& knowledge_;
   model::TermTable& terms_;
   Sensitivity::Reach reach_;

@@ -26,8 +26,8 @@ Table joined(const Table& rows, const sparql::Node& node, const Table& players) 
 
 }  // namespace
 
-EventDataset::EventDataset(const Shape& shape, std::span<const Value> nodes, kb::Knowledge& knowledge,
-                           model::TermTable& terms)
+EventDataset::EventDataset(const patterns::Shape& shape, std::span<const Value> nodes,
+                           kb::Knowledge& knowledge, model::TermTable& terms)
     : role_(terms.iri(patterns::kRole)),
       event_node_role_(terms.iri(patterns::kEventNode)),
       subject_role_(terms.iri(patterns::kSubject)) {

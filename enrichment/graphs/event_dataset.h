@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "enrichment/graphs/event_graphs.h"
 #include "kb/knowledge.h"
+#include "patterns/event_graphs.h"
 
 namespace semcep::enrichment {
 
@@ -11,7 +11,7 @@ namespace semcep::enrichment {
 class EventDataset final : public sparql::Dataset, sparql::Graph {
  public:
   // `nodes` are the terms of the shape's nodes.
-  EventDataset(const Shape& shape, std::span<const model::Value> nodes, kb::Knowledge& knowledge,
+  EventDataset(const patterns::Shape& shape, std::span<const model::Value> nodes, kb::Knowledge& knowledge,
                model::TermTable& terms);
   EventDataset(const EventDataset&) = delete;
   EventDataset& operator=(const EventDataset&) = delete;

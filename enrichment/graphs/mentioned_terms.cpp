@@ -18,27 +18,27 @@ const sparql::TriplePattern kAnyTriple{.subject = {0}, .predicate = {1}, .object
 }  // namespace
 
 void MentionedTerms::add_constants(std::span<const Value> constants) {
-  for (const Value constant : constants) constants_.insert(Filler(constant, terms_).fingerprint);
+  for (const Value constant : constants) constants_.insert(patterns::Filler(constant, terms_).fingerprint);
 }
 
-bool MentionedTerms::is_known(const Filler& filler) const {
+bool MentionedTerms::is_known(const patterns::Filler& filler) const {
   return in_knowledge_.contains(filler.fingerprint) || constants_.contains(filler.fingerprint);
 }
 
-void MentionedTerms::classify(std::span<Filler> fillers) {
+void MentionedTerms::classify(std::span<patterns::Filler> fillers) {
   if (!has_all_) ask_about(fillers);
   // An endpoint may match a literal by its value, and so by another spelling.
   const bool is_remote = knowledge_.is_remote();
-  for (Filler& filler : fillers)
+  for (patterns::Filler& filler : fillers)
     filler.is_mentioned = is_known(filler) || (is_remote && filler.value.is_literal());
 }
 
-void MentionedTerms::ask_about(std::span<Filler> fillers) {
+void MentionedTerms::ask_about(std::span<patterns::Filler> fillers) {
   if (std::exchange(epoch_, terms_.epoch()) != terms_.epoch() || absent_.size() > kMostAbsentTerms)
     absent_.clear();
   const bool is_remote = knowledge_.is_remote();
   Terms open;
-  for (Filler& filler : fillers) {
+  for (patterns::Filler& filler : fillers) {
     if (is_known(filler)) continue;
     const Value term = filler.interned(terms_);
     const bool can_be_asked = term.kind() == model::Kind::kIri || (term.is_literal() && !is_remote);
@@ -66,7 +66,7 @@ void MentionedTerms::ask_in_place(std::size_t place, Terms& open) {
   }
   for (std::size_t row = 0; row < found.size(); ++row) {
     if (open.erase(found[row][place]) != 0)
-      in_knowledge_.insert(Filler(found[row][place], terms_).fingerprint);
+      in_knowledge_.insert(patterns::Filler(found[row][place], terms_).fingerprint);
   }
 }
 
@@ -79,7 +79,7 @@ bool MentionedTerms::reading_all_pays() {
 
 void MentionedTerms::read_all() {
   const Table triples = knowledge_.asserted().default_graph().join({&kAnyTriple, 1}, Table(3, 1));
-  for (const Value term : triples.cells()) in_knowledge_.insert(Filler(term, terms_).fingerprint);
+  for (const Value term : triples.cells()) in_knowledge_.insert(patterns::Filler(term, terms_).fingerprint);
   has_all_ = true;
   absent_ = Terms();
 }

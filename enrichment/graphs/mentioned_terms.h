@@ -5,8 +5,8 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
-#include "enrichment/graphs/event_graphs.h"
 #include "kb/knowledge.h"
+#include "patterns/event_graphs.h"
 
 namespace semcep::enrichment {
 
@@ -22,7 +22,7 @@ class MentionedTerms {
 
   void add_constants(std::span<const model::Value> constants);
   // Sets `is_mentioned`.
-  void classify(std::span<Filler> fillers);
+  void classify(std::span<patterns::Filler> fillers);
 
   [[nodiscard]] std::size_t memory() const;
   // All but the constants.
@@ -32,8 +32,8 @@ class MentionedTerms {
   using Fingerprints = boost::unordered_flat_set<std::uint64_t>;
   using Terms = boost::unordered_flat_set<model::Value, model::ValueHash>;
 
-  [[nodiscard]] bool is_known(const Filler& filler) const;
-  void ask_about(std::span<Filler> fillers);
+  [[nodiscard]] bool is_known(const patterns::Filler& filler) const;
+  void ask_about(std::span<patterns::Filler> fillers);
   [[nodiscard]] bool reading_all_pays();
   void read_all();
   void ask_in_place(std::size_t place, Terms& open);

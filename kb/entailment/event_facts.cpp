@@ -9,14 +9,23 @@ namespace semcep::kb::entailment {
 using model::Table;
 
 Table EventFacts::join(const sparql::TriplePattern& triple, const Table& rows) {
-  RuleSet& rules = memo_.rules();
-  if (const Triple pattern = constants_of(triple); rules.may_derive(pattern)) {
-    const Relation* relation = rules.relation_of(pattern);
-    const Cone& cone = rules.cone_of(relation);
-    if (relation != nullptr ? !is_complete(*relation) : std::ranges::count(complete_, &cone) == 0)
-      derive(cone);
-  }
+  derive_for(constants_of(triple));
   return extend(triple, rows);
+}
+
+void EventFacts::add_own(const sparql::TriplePattern& triple, Table& triples) {
+  derive_for(constants_of(triple));
+  facts_.match(constants_of(triple), [&](const Triple& found) {
+    if (!memo_.rules().is_hidden(triple, found)) triples.add_row(found);
+  });
+}
+
+void EventFacts::derive_for(const Triple& pattern) {
+  RuleSet& rules = memo_.rules();
+  if (!rules.may_derive(pattern)) return;
+  const Relation* relation = rules.relation_of(pattern);
+  const Cone& cone = rules.cone_of(relation);
+  if (relation != nullptr ? !is_complete(*relation) : std::ranges::count(complete_, &cone) == 0) derive(cone);
 }
 
 double EventFacts::estimate(const sparql::TriplePattern& triple, bool subject_known, bool object_known) {

@@ -16,6 +16,8 @@ class EventFacts {
   // As sparql::Graph::join.
   model::Table join(const sparql::TriplePattern& triple, const model::Table& rows);
   double estimate(const sparql::TriplePattern& triple, bool subject_known, bool object_known);
+  // Appends those of its own triples, given or derived, that fit the constants of `triple`.
+  void add_own(const sparql::TriplePattern& triple, model::Table& triples);
 
  private:
   // The facts, by number, that fit one place of a rule.
@@ -27,6 +29,7 @@ class EventFacts {
   [[nodiscard]] bool is_complete(const Relation& relation) const;
   bool may_be_known(const Triple& pattern);
   model::Table extend(const sparql::TriplePattern& triple, const model::Table& rows);
+  void derive_for(const Triple& pattern);
   void derive(const Cone& cone);
   void pass_on(const Triple& fact, const Cone& cone, std::vector<Firing>& firings);
   void fire(const Firing& firing);

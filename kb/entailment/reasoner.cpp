@@ -106,6 +106,15 @@ std::unique_ptr<sparql::Dataset> Reasoner::with_event(const Table& triples) {
   return std::make_unique<EventView>(memo_.value(), mutex_, triples);
 }
 
+Table Reasoner::with_consequences(const Table& triples, std::span<const TriplePattern> wanted) {
+  const std::lock_guard lock(mutex_);
+  EventFacts facts(memo_.value(), triples);
+  Table all = triples;
+  for (const TriplePattern& triple : wanted) facts.add_own(triple, all);
+  all.remove_duplicates();
+  return all;
+}
+
 bool Reasoner::is_plain(sparql::Pattern pattern) const {
   bool plain = true;
   const auto check = [&](const sparql::Pattern& part) {

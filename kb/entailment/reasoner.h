@@ -22,6 +22,8 @@ class Reasoner {
 
   [[nodiscard]] const sparql::Dataset& dataset() const { return *dataset_; }
   [[nodiscard]] std::unique_ptr<sparql::Dataset> with_event(const model::Table& triples);
+  [[nodiscard]] model::Table with_consequences(const model::Table& triples,
+                                               std::span<const sparql::TriplePattern> wanted);
 
   // Whether the base alone gives the same solutions.
   [[nodiscard]] bool is_plain(sparql::Pattern pattern) const;

@@ -155,6 +155,12 @@ void check_block(Context& context, sparql::Block& block, const sparql::Variables
   for (Expression& filter : block.filters) sparql::walk(filter, visitor);
 }
 
+void check_pattern(Context& context, Pattern& pattern, const sparql::Variables& variables) {
+  sparql::Block block{std::move(pattern)};
+  check_block(context, block, variables, {});
+  pattern = std::move(block.body);
+}
+
 void check_formula(Context& context, Expression& expression, const Families& families) {
   const Checker checker(context, families);
   sparql::walk(expression, {.expression = [&](Expression& node) {

@@ -9,6 +9,7 @@ namespace semcep::patterns::binder {
 // `families` tells what is known of the slots.
 void check_block(Context& context, sparql::Block& block, const sparql::Variables& variables,
                  const Families& families);
+void check_pattern(Context& context, sparql::Pattern& pattern, const sparql::Variables& variables);
 // For an expression outside all blocks, where there is no knowledge to ask.
 void check_formula(Context& context, sparql::Expression& expression, const Families& families);
 // Whether SUM and AVG have something to add.

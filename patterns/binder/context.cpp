@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "model/text.h"
+#include "patterns/binder/graphs.h"
 
 namespace semcep::patterns::binder {
 
@@ -41,6 +42,7 @@ Compilation Context::finish() && {
 }
 
 void Context::declare(const syntax::Entity& name, Symbol symbol) {
+  symbol.name = name.value;
   symbol.iri = name.term;
   symbol.span = name.span;
   const auto [known, fresh] = symbols_.emplace(name.value, symbol);
@@ -75,7 +77,7 @@ std::optional<Source> Context::source(const syntax::Name& name) {
     return std::nullopt;
   }
   const Symbol& symbol = found->second;
-  if (symbol.complex_event) return Source{stream_of_matches(*symbol.complex_event)};
+  if (symbol.producer) return Source{stream_of(*symbol.producer)};
   if (!symbol.source) {
     error(name.span, fmt::format("'{}' has no SELECT, so it cannot be a source", name.value),
           "give it a SELECT: its columns become the attributes");
@@ -83,19 +85,26 @@ std::optional<Source> Context::source(const syntax::Name& name) {
   return symbol.source;
 }
 
-std::size_t Context::stream_of_matches(std::size_t complex_event) {
-  ComplexEvent& event = program.complex_events[complex_event];
-  if (event.stream) return *event.stream;
+std::size_t Context::stream_of(std::size_t producer) {
+  std::optional<std::size_t>& number = program.producers[producer].stream;
+  if (number) return *number;
+  const model::ResultSchema& result = program.producers[producer].result;
   constexpr auto kTimestamp = model::AttributeType::kTimestamp;
-  model::Schema schema{event.name, {{"time", kTimestamp}, {"start", kTimestamp}}, 0};
-  for (const model::ResultColumn& column : event.result.columns) {
-    if (column.shape == model::ResultColumn::Shape::kSingle) {
-      schema.attributes.push_back({column.name, model::AttributeType::kAny});
-    }
+  Stream stream{.schema = {result.event, {{"time", kTimestamp}}, 0},
+                .producer = producer,
+                .span = program.producers[producer].span};
+  if (result.is_graph) {
+    read_as_rdf(stream, {});
+  } else {
+    stream.schema.attributes.push_back({"start", kTimestamp});
   }
-  event.stream = program.streams.size();
-  program.streams.push_back({.schema = std::move(schema), .producer = complex_event, .span = event.span});
-  return *event.stream;
+  for (const model::ResultColumn& column : result.columns) {
+    if (column.shape == model::ResultColumn::Shape::kSingle)
+      stream.schema.attributes.push_back({column.name, model::AttributeType::kAny});
+  }
+  number = program.streams.size();
+  program.streams.push_back(std::move(stream));
+  return *number;
 }
 
 std::optional<model::Value> Context::of_kind(const syntax::Constant& constant, model::Kind kind,

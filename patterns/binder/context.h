@@ -17,10 +17,11 @@ class Context {
  public:
   // What the name of a stream or event stands for.
   struct Symbol {
+    std::string name;
     model::Span span;
     model::Value iri;
     std::optional<Source> source;
-    std::optional<std::size_t> complex_event;
+    std::optional<std::size_t> producer;
   };
 
   // What the definitions of a program have in common.
@@ -70,7 +71,7 @@ class Context {
  private:
   std::optional<model::Value> of_kind(const syntax::Constant& constant, model::Kind kind,
                                       std::string_view what, std::string hint);
-  std::size_t stream_of_matches(std::size_t complex_event);
+  std::size_t stream_of(std::size_t producer);
 
   std::map<std::string, Symbol> symbols_;
   std::set<std::string> excused_;

@@ -118,10 +118,12 @@ void bind_complex_event(Context& context, syntax::ComplexEvent event, sparql::Va
       context.error(event.name.span, std::move(problem), "give a part of the pattern an EVENT of its own");
     }
   }
-  std::vector<ComplexEvent>& events = context.program.complex_events;
-  context.declare(event.name,
-                  {.complex_event = event.columns.empty() ? std::nullopt : std::optional(events.size())});
-  events.push_back(std::move(draft.event));
+  Program& program = context.program;
+  context.declare(event.name, {.producer = event.columns.empty() ? std::nullopt
+                                                                 : std::optional(program.producers.size())});
+  program.producers.push_back(
+      {.index = program.complex_events.size(), .result = draft.event.result, .span = draft.event.span});
+  program.complex_events.push_back(std::move(draft.event));
 }
 
 }  // namespace semcep::patterns::binder

@@ -117,7 +117,8 @@ class MappingBinder {
 std::vector<std::size_t> graph_streams(const Program& program) {
   std::vector<std::size_t> found;
   for (std::size_t stream = 0; stream < program.streams.size(); ++stream) {
-    if (program.streams[stream].mapping || program.streams[stream].rdf) found.push_back(stream);
+    const Stream& each = program.streams[stream];
+    if ((each.mapping || each.rdf) && !each.producer) found.push_back(stream);
   }
   return found;
 }
@@ -147,13 +148,18 @@ model::Schema shared_schema(const std::vector<model::Schema>& schemas) {
 
 }  // namespace
 
-void bind_rdf_input(Context& context, const syntax::Stream& written, Stream& stream) {
-  const auto text_or = [&](const std::optional<syntax::Entity>& iri, std::string_view otherwise) {
-    return std::string(iri ? context.terms.text(iri->term) : otherwise);
-  };
-  stream.rdf = GraphInput{text_or(written.iri, ""), text_or(written.time_property, kGeneratedAtTime)};
+void read_as_rdf(Stream& stream, GraphInput input) {
+  if (input.time_property.empty()) input.time_property = kGeneratedAtTime;
+  stream.rdf = std::move(input);
   std::vector<model::Attribute>& attributes = stream.schema.attributes;
   attributes.insert(attributes.end(), GraphInput::kHiddenGraphColumns, {.type = AttributeType::kString});
+}
+
+void bind_rdf_input(Context& context, const syntax::Stream& written, Stream& stream) {
+  const auto text_of = [&](const std::optional<syntax::Entity>& iri) {
+    return std::string(iri ? context.terms.text(iri->term) : "");
+  };
+  read_as_rdf(stream, {text_of(written.iri), text_of(written.time_property)});
 }
 
 GraphMapping bind_mapping(Context& context, const syntax::Stream& written, const model::Schema& schema,

@@ -5,7 +5,8 @@
 
 namespace semcep::patterns::binder {
 
-// Adds the hidden attributes too.
+// Both add the hidden attributes.
+void read_as_rdf(Stream& stream, GraphInput input);
 void bind_rdf_input(Context& context, const syntax::Stream& written, Stream& stream);
 GraphMapping bind_mapping(Context& context, const syntax::Stream& written, const model::Schema& schema,
                           const sparql::Variables& variables);

@@ -279,9 +279,8 @@ class Resolver {
     std::string hint = attribute_hint(stream.schema, name);
     if (!stream.members.empty())
       hint += "; a definition has only the attributes that all streams with graphs share";
-    if (stream.producer &&
-        std::ranges::count(context_.program.complex_events[*stream.producer].result.columns, name,
-                           &model::ResultColumn::name) > 0) {
+    if (stream.producer && std::ranges::count(context_.program.producers[*stream.producer].result.columns,
+                                              name, &model::ResultColumn::name) > 0) {
       hint = "that column has many values; FOR EACH, MIN or MAX make it single, and so an attribute";
     }
     context_.error(span, fmt::format("'{}' has no attribute '{}'", draft_.facts[step].source.value, name),

@@ -15,5 +15,6 @@ void bind_stream(Context& context, syntax::Stream stream, const sparql::Variable
 void bind_logical_event(Context& context, syntax::LogicalEvent event, sparql::Variables variables);
 void bind_definition(Context& context, syntax::Definition definition);
 void bind_complex_event(Context& context, syntax::ComplexEvent event, sparql::Variables variables);
+void bind_query(Context& context, syntax::Query query);
 
 }  // namespace semcep::patterns::binder

@@ -25,6 +25,7 @@ const Terminal constant(&Reader::constant);
 const Terminal duration(&Reader::duration);
 const Terminal block(&Reader::block);
 const Terminal expression(&Reader::expression);
+const Terminal query_body(&Reader::query);
 const Terminal iri_template(&Reader::iri_template);
 
 // The tag tells apart two rules for one node.
@@ -58,6 +59,7 @@ const Rule<Repetition> repetition;
 const Rule<Window> window;
 const Rule<Condition> condition;
 const Rule<Column> column;
+const Rule<Query> query;
 
 constexpr std::string_view kNameHint =
     "a name that is a keyword, or has other than letters, digits and _, goes in backticks";
@@ -98,7 +100,9 @@ const auto param_def = "PARAM"_t
 
 const auto include_def = "INCLUDE"_t >> a_string[set(&Include::path)];
 
-const auto knowledge_def = "KNOWLEDGE"_t >> -name[set(&Knowledge::name)]
+// An IRI alone is the location.
+const auto knowledge_def = "KNOWLEDGE"_t
+    >> -((&(iri >> constant) >> iri[set(&Knowledge::name)]) | name[set(&Knowledge::name)])
     >> Must(constant, "a file or a URL in quotes")[set(&Knowledge::location)]
     >> -("REFRESH"_t >> a_duration[set(&Knowledge::refresh)]);
 
@@ -286,18 +290,29 @@ const auto complex_event_def = "EVENT"_t >> an_event_name[set(&ComplexEvent::nam
             "an alias follows AS, and the clauses come in this order: MATCH, WITHIN, PARTITION BY, IF, "
             "HAVING, SELECT, FOR EACH, one of LONGEST and CONSUME, SUPPRESS");
 
+// Queries
+
+const auto reports = "QUERY"_t | "STREAM"_t | "RSTREAM"_t[set(&Query::reports, sparql::StreamOperator::kRelation)]
+    | "ISTREAM"_t[set(&Query::reports, sparql::StreamOperator::kInsertions)]
+    | "DSTREAM"_t[set(&Query::reports, sparql::StreamOperator::kDeletions)];
+const auto registration = "REGISTER"_t >> Must(reports, "QUERY, STREAM, RSTREAM, ISTREAM or DSTREAM")
+    >> an_event_name[set(&Query::name)]
+    >> -("COMPUTED"_t >> Must("EVERY"_t, "EVERY") >> a_duration[set(&Query::every)]) >> -"AS"_t;
+const auto query_def = (registration | &("SELECT"_t | "CONSTRUCT"_t | "ASK"_t | "DESCRIBE"_t))
+    >> query_body[set(&Query::body)];
+
 const auto statement_def = Must(
     base[kBecome] | prefix[kBecome] | param[kBecome] | include[kBecome] | knowledge[kBecome]
         | ontology[kBecome] | stream[kBecome] | logical_event[kBecome] | definition[kBecome]
-        | complex_event[kBecome],
-    "a statement", "one starts with PREFIX, BASE, PARAM, INCLUDE, KNOWLEDGE, ONTOLOGY, STREAM or EVENT");
+        | complex_event[kBecome] | query[kBecome],
+    "a statement", "one starts with PREFIX, BASE, PARAM, INCLUDE, KNOWLEDGE, ONTOLOGY, STREAM, EVENT or REGISTER");
 
 // clang-format on
 
 BOOST_SPIRIT_DEFINE(statement, base, prefix, param, include, knowledge, stream, attribute, logical_event,
                     complex_event, pattern, first_operand, later_operand, step, repetition, window, condition,
                     column)
-BOOST_SPIRIT_DEFINE(ontology, definition, disjunction, conjunction, primary, comparison, facet)
+BOOST_SPIRIT_DEFINE(ontology, definition, disjunction, conjunction, primary, comparison, facet, query)
 
 }  // namespace
 

@@ -16,8 +16,8 @@ constexpr std::array<std::string_view, 14> kReserved = {"EVENT",  "STREAM", "MAT
                                                         "STRICT", "SEQ",    "AND",    "OR",    "SIM",
                                                         "NOT",    "AS",     "WITHIN", "SELECT"};
 
-constexpr std::array kStatementKeywords = {"BASE",      "PREFIX",   "PARAM",  "INCLUDE",
-                                           "KNOWLEDGE", "ONTOLOGY", "STREAM", "EVENT"};
+constexpr std::array kStatementKeywords = {"BASE",     "PREFIX", "PARAM", "INCLUDE", "KNOWLEDGE",
+                                           "ONTOLOGY", "STREAM", "EVENT", "REGISTER"};
 
 // In the order of model::AttributeType.
 constexpr std::array<std::string_view, 7> kTypeNames = {"TIMESTAMP", "STRING",  "INTEGER", "DECIMAL",
@@ -26,6 +26,13 @@ constexpr std::array<std::string_view, 7> kTypeNames = {"TIMESTAMP", "STRING",  
 std::optional<Entity> as_entity(std::optional<Name> name) {
   if (!name) return std::nullopt;
   return Entity{std::move(*name)};
+}
+
+// The word after the keyword at `at` tells.
+bool starts_query(const sparql::Scanner& scanner, std::size_t at) {
+  const std::size_t next = scanner.skip(scanner.word(at)->end);
+  return std::ranges::any_of(std::array{"QUERY", "STREAM", "RSTREAM", "ISTREAM", "DSTREAM"},
+                             [&](auto word) { return scanner.keyword(next, word).has_value(); });
 }
 
 }  // namespace
@@ -109,8 +116,9 @@ std::optional<Entity> Reader::entity(std::size_t& offset) const {
   if (auto iri = resource(offset)) return iri;
   const std::size_t at = scanner_.skip(offset);
   if (scanner_.keyword(at, "AND") || scanner_.keyword(at, "OR")) return std::nullopt;
-  // `Event` and `Stream` are likely names of classes.
+  // `Event` and `Stream` are likely names of classes, and REGISTER may be one wherever it stands.
   if (is_statement_keyword(scanner_, at) &&
+      (!scanner_.keyword(at, "REGISTER") || starts_query(scanner_, at)) &&
       (is_at(at - 1, '\n') || model::to_lower(text()[at + 1]) != text()[at + 1]))
     return std::nullopt;
   return as_entity(word(offset));
@@ -176,6 +184,10 @@ std::optional<sparql::Block> Reader::block(std::size_t& offset) const {
 
 std::optional<Expression> Reader::expression(std::size_t& offset) const {
   return sparql::parse_expression(context_, offset);
+}
+
+std::optional<sparql::WindowedQuery> Reader::query(std::size_t& offset) const {
+  return sparql::parse_windowed_query(context_, offset);
 }
 
 // [begin, end) is `{name}`.

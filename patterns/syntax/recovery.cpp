@@ -9,7 +9,8 @@ namespace semcep::patterns::syntax {
 namespace {
 
 std::string declared_name(const sparql::Scanner& scanner, std::size_t begin) try {
-  const auto keyword = scanner.word(begin);
+  auto keyword = scanner.word(begin);
+  if (scanner.keyword(begin, "REGISTER")) keyword = scanner.word(scanner.skip(keyword->end));
   if (!keyword) return {};
   const std::size_t at = scanner.skip(keyword->end);
   if (const auto prefixed = scanner.prefixed_name(at))
@@ -19,6 +20,18 @@ std::string declared_name(const sparql::Scanner& scanner, std::size_t begin) try
   return scanner.keyword(begin, "PARAM") ? "$" + name->value : name->value;
 } catch (const model::SyntaxError&) {
   return {};  // the name itself is the mistake
+}
+
+// CQELS-QL's STREAM, which has an IRI or a window where a declaration has neither.
+bool starts_window(const sparql::Scanner& scanner, std::size_t at) try {
+  const auto keyword = scanner.keyword(at, "STREAM");
+  if (!keyword) return false;
+  const std::size_t name = scanner.skip(keyword->end);
+  if (scanner.iri(name) || scanner.prefixed_name(name)) return true;
+  const auto word = scanner.name(name);
+  return word && scanner.starts_with(scanner.skip(word->end), '[');
+} catch (const model::SyntaxError&) {
+  return false;
 }
 
 }  // namespace
@@ -31,7 +44,7 @@ Recovery recover(const sparql::ParseContext& context, std::size_t begin, std::si
   for (std::size_t end = text.find('\n', begin); end < text.size(); end = text.find('\n', end + 1)) {
     const std::size_t at = std::min(text.find_first_not_of(" \t", end + 1), text.size());
     if (at < mistake || at - (end + 1) > indentation) continue;
-    if (is_statement_keyword(scanner, at)) {
+    if (is_statement_keyword(scanner, at) && !starts_window(scanner, at)) {
       recovery.next = at;
       break;
     }

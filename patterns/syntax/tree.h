@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "patterns/program.h"
+#include "sparql/windowed.h"
 
 namespace semcep::patterns::syntax {
 
@@ -181,7 +182,14 @@ struct ComplexEvent {
   std::vector<sparql::Expression> suppress_by;
 };
 
+struct Query {
+  std::optional<Entity> name;  // none for a bare query
+  std::optional<sparql::StreamOperator> reports;
+  std::optional<Constant> every;  // C-SPARQL's COMPUTED EVERY
+  sparql::WindowedQuery body;
+};
+
 using Statement = std::variant<Base, Prefix, Param, Include, Knowledge, Ontology, Stream, LogicalEvent,
-                               Definition, ComplexEvent>;
+                               Definition, ComplexEvent, Query>;
 
 }  // namespace semcep::patterns::syntax

@@ -1,4 +1,5 @@
-// The grammar of SPARQL 1.1 (section 19.8), with the terms of the pattern language.
+// The grammar of SPARQL 1.1 (section 19.8), with the terms of the pattern language and the windows of RSP-QL,
+// C-SPARQL and CQELS-QL.
 // `a > b` commits: if b does not follow a, the error says that b was expected, by its name.
 // What is easier to explain than to parse, such as the number of arguments, is left to the translation.
 #include "sparql/syntax/grammar.h"
@@ -153,6 +154,15 @@ constexpr x3::rule<struct ModifiersRule> modifiers{"a solution modifier"};
 constexpr x3::rule<struct BodyRule> body{"WHERE or '{'"};
 constexpr x3::rule<struct ConstructionRule> construction{"'{' or WHERE"};
 constexpr x3::rule<struct FormRule> form{"SELECT, ASK, CONSTRUCT or DESCRIBE"};
+constexpr x3::rule<struct DatasetRule> dataset{"FROM"};
+constexpr x3::rule<struct StreamRule> stream{"the name or IRI of a stream"};
+constexpr x3::rule<struct AmountRule> amount{"a duration such as 5m, or a count"};
+constexpr x3::rule<struct SizeRule> size{"RANGE, TRIPLES, EVENTS, NOW or ALL"};
+constexpr x3::rule<struct ExtentEndRule> extent_end{"STEP, SLIDE, TUMBLING or ']'"};
+constexpr x3::rule<struct ExtentRule> extent{"a window such as [RANGE 5m STEP 1m]"};
+constexpr x3::rule<struct WindowOnRule> window_on{"ON and a stream"};
+constexpr x3::rule<struct FromWindowRule> from_window{"a window"};
+constexpr x3::rule<struct StreamGroupRule> stream_group{"STREAM"};
 constexpr x3::rule<struct QuadsRule> quads{"'{'"};
 constexpr x3::rule<struct GraphNameRule> graph_name{"GRAPH and an IRI"};
 constexpr x3::rule<struct OneGraphRule> one_graph{"DEFAULT or an IRI"};
@@ -164,6 +174,9 @@ constexpr x3::rule<struct OperationRule> operation{"an update"};
 
 constexpr auto is_extended = [](const auto& context) { x3::_pass(context) = reader_of(context).extended(); };
 constexpr auto extended = x3::eps[is_extended];
+constexpr auto is_windowed = [](const auto& context) { x3::_pass(context) = reader_of(context).windowed(); };
+constexpr auto windowed = x3::eps[is_windowed];
+constexpr auto keyword(std::string_view text) { return leaf(Kind::kName, text); }
 
 constexpr auto full_iri = token(Kind::kIri, &Scanner::iri, "an IRI in angle brackets");
 constexpr auto prefixed_name = token(Kind::kPrefixedName, &Scanner::prefixed_name, "a prefix such as 'ex:'");
@@ -205,15 +218,17 @@ constexpr auto node_def = blank_label | term |
                           nested(tree(Kind::kBlankNode, lit("[") > -properties > lit("]")) |
                                  tree(Kind::kCollection, lit("(") > *node > lit(")")));
 constexpr auto property_def =
-    tree(Kind::kProperty, (variable | path | attribute) > node > *(lit(",") > node));
+    tree(Kind::kProperty, (variable | path | attribute | (windowed >> leaf(Kind::kAtKeyword, "@"))) > node >
+                              *(lit(",") > node));
 constexpr auto properties_def = property >> *(lit(";") >> -property);
 // Only `[ :p :o ]` and `( :a :b )` stand alone.
 constexpr auto stands_alone = &((lit("[") >> !lit("]")) | (lit("(") >> !lit(")")));
 constexpr auto triples_def =
     tree(Kind::kTriples, (stands_alone >> node >> -properties) | (node > properties)) > triple_end;
 constexpr auto triple_end_def =
-    lit(".") | &(lit("}") | lit("{") | lit("FILTER") | lit("OPTIONAL") | lit("MINUS") | lit("BIND") |
-                 lit("VALUES") | lit("GRAPH") | lit("SERVICE"));
+    lit(".") |
+    &(lit("}") | lit("{") | lit("FILTER") | lit("OPTIONAL") | lit("MINUS") | lit("BIND") | lit("VALUES") |
+      lit("GRAPH") | lit("SERVICE") | (windowed >> (lit("WINDOW") | lit("STREAM") | lit("NAF"))));
 
 // Expressions
 
@@ -251,6 +266,32 @@ constexpr auto comparison_def =
 constexpr auto conjunction_def = chain(Kind::kAnd, separated(comparison, lit("&&")));
 constexpr auto expression_def = nested(chain(Kind::kOr, separated(conjunction, lit("||"))));
 
+// Windows
+
+constexpr auto stream_def = tree(Kind::kStream, iri | name | variable);
+constexpr auto amount_def = duration | number | variable;
+constexpr auto counted = (keyword("TRIPLES") | keyword("EVENTS")) > amount;
+constexpr auto size_def = keyword("NOW") | keyword("ALL") | counted | (lit("RANGE") >> counted) |
+                          (keyword("RANGE") > amount) | duration;
+constexpr auto step = tree(Kind::kStep, ((lit("STEP") | lit("SLIDE")) > amount) | lit("TUMBLING"));
+constexpr auto extent_end_def = lit("]");
+constexpr auto extent_def = tree(Kind::kExtent, lit("[") > size > -lit(",") > -step > extent_end);
+
+constexpr auto window_on_def = lit("ON") > -lit("STREAM") > stream;
+constexpr auto window_on_stream = (extent > window_on) | (x3::expect[window_on] > extent);
+constexpr auto from_window_def =
+    tree(Kind::kFromWindow,
+         ((lit("NAMED") >> lit("WINDOW")) > tree(Kind::kWindowName, x3::expect[iri]) > window_on_stream) |
+             (lit("WINDOW") > -iri > window_on_stream) |
+             ((-tree(Kind::kWindowName, lit("NAMED")) >> lit("STREAM")) > stream > extent));
+
+constexpr auto stream_group_def =
+    tree(Kind::kStreamGroup, lit("STREAM") > stream > -tree(Kind::kTimed, lit("@") > term) >
+                                 -((lit("WINDOW") > extent) | extent) > group);
+constexpr auto window_element =
+    tree(Kind::kWindow, lit("WINDOW") > resource > group) | stream_group |
+    tree(Kind::kFilter, tree(Kind::kNotExists, tree(Kind::kGroup, lit("NAF") > stream_group)));
+
 // Patterns
 
 constexpr auto cell = term | leaf(Kind::kUndef, "UNDEF");
@@ -266,7 +307,7 @@ constexpr auto element_def =
     tree(Kind::kMinus, lit("MINUS") > group) | tree(Kind::kBind, lit("BIND") > assignment) |
     tree(Kind::kGraph, lit("GRAPH") > resource > group) |
     tree(Kind::kService, lit("SERVICE") > -leaf(Kind::kSilent, "SILENT") > service_name > group) | values |
-    chain(Kind::kUnion, separated(group, lit("UNION")));
+    (windowed >> window_element) | chain(Kind::kUnion, separated(group, lit("UNION")));
 
 constexpr auto select_clause = lit("SELECT") > -(distinct | lit("REDUCED")) > projection;
 constexpr auto group_end_def = lit("}");
@@ -294,13 +335,17 @@ constexpr auto modifiers_def = -tree(Kind::kGroupBy, lit("GROUP") > lit("BY") > 
 constexpr auto where = (lit("WHERE") > group) | group;
 constexpr auto body_def = where >> modifiers;
 
-constexpr auto dataset =
-    *(lit("FROM") > (tree(Kind::kFromNamed, lit("NAMED") > iri) | tree(Kind::kFrom, x3::expect[iri])));
+constexpr auto dataset_def =
+    *(lit("FROM") > ((windowed >> from_window) | tree(Kind::kFromNamed, lit("NAMED") > iri) |
+                     tree(Kind::kFrom, x3::expect[iri])));
+constexpr auto reports = -(windowed >> (leaf(Kind::kReports, "RSTREAM") | leaf(Kind::kReports, "ISTREAM") |
+                                        leaf(Kind::kReports, "DSTREAM")));
 constexpr auto construction_def = (tree(Kind::kTemplate, lit("{") > *triples > lit("}")) > dataset > body) |
                                   (dataset >> &lit("WHERE") >> body);
-constexpr auto form_def = tree(Kind::kSelect, select_clause > dataset > body) |
+constexpr auto form_def = tree(Kind::kSelect, lit("SELECT") > reports > -(distinct | lit("REDUCED")) >
+                                                  projection > dataset > body) |
                           tree(Kind::kAsk, lit("ASK") > dataset > body) |
-                          tree(Kind::kConstruct, lit("CONSTRUCT") > construction) |
+                          tree(Kind::kConstruct, lit("CONSTRUCT") > reports > construction) |
                           tree(Kind::kDescribe, lit("DESCRIBE") > described > dataset > -where > modifiers);
 constexpr auto declaration =
     tree(Kind::kBase, lit("BASE") > full_iri) | tree(Kind::kPrefix, lit("PREFIX") > prefixed_name > full_iri);
@@ -309,7 +354,6 @@ constexpr auto query = tree(Kind::kQuery, *declaration > form);
 // Updates
 
 constexpr auto silent = -leaf(Kind::kSilent, "SILENT");
-constexpr auto keyword(std::string_view text) { return leaf(Kind::kName, text); }
 constexpr auto graph_name_def = lit("GRAPH") > iri;
 constexpr auto one_graph_def = keyword("DEFAULT") | graph_name | iri;
 constexpr auto graphs_def = graph_name | keyword("DEFAULT") | keyword("NAMED") | keyword("ALL");
@@ -337,6 +381,7 @@ constexpr auto update =
     tree(Kind::kUpdate, *declaration >> -operation >> *(lit(";") >> *declaration >> -operation));
 
 BOOST_SPIRIT_DEFINE(quads, graph_name, one_graph, graphs, change, operation)
+BOOST_SPIRIT_DEFINE(dataset, stream, amount, size, extent_end, extent, window_on, from_window, stream_group)
 BOOST_SPIRIT_DEFINE(iri, term, resource, node, property, properties, triples, triple_end)
 BOOST_SPIRIT_DEFINE(path, path_sequence, path_step, path_element, link, excluded_link, excluded_links)
 BOOST_SPIRIT_DEFINE(expression, conjunction, comparison, sum, product, unary, primary, bracketed)
@@ -347,14 +392,15 @@ BOOST_SPIRIT_DEFINE(projection, described, group_key, order_key, count, modifier
 }  // namespace
 
 Tree read(Start start, const ParseContext& context, std::size_t& offset) {
-  Reader reader(context);
+  Reader reader(context, start == Start::kWindowedQuery);
   const char* place = context.text.data() + offset;
   const auto run = [&](const auto& parser) {
     x3::parse(place, context.text.data() + context.text.size(), x3::with<Reader>(reader)[parser]);
   };
   try {
     switch (start) {
-      case Start::kQuery: run(query); break;
+      case Start::kQuery:
+      case Start::kWindowedQuery: run(query); break;
       case Start::kUpdate: run(update); break;
       case Start::kGroup: run(x3::expect[group]); break;
       case Start::kExpression: run(x3::expect[expression]); break;

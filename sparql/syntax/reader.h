@@ -25,10 +25,14 @@ class Reader {
  public:
   static constexpr int kMaxNesting = 200;
 
-  explicit Reader(const ParseContext& context)
-      : text_(context.text), scanner_(context.text, context.file), extended_(context.extensions != nullptr) {}
+  Reader(const ParseContext& context, bool windowed)
+      : text_(context.text),
+        scanner_(context.text, context.file),
+        extended_(context.extensions != nullptr),
+        windowed_(windowed) {}
 
   [[nodiscard]] bool extended() const { return extended_; }
+  [[nodiscard]] bool windowed() const { return windowed_; }
   [[nodiscard]] std::size_t offset_of(const char* place) const { return place - text_.data(); }
   [[nodiscard]] bool at_end(const char* place) const {
     return scanner_.skip(offset_of(place)) == text_.size();
@@ -59,6 +63,7 @@ class Reader {
   std::string_view text_;
   Scanner scanner_;
   bool extended_;
+  bool windowed_;
   std::vector<Tree> stack_;
   int nesting_ = 0;
 };

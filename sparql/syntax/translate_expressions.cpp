@@ -165,7 +165,7 @@ Expression Translator::iri_call(const Tree& call) {
 
 Expression Translator::aggregate_call(Aggregate aggregate, const Tree& call) {
   const std::string& name = call.children.front().text;
-  if (!aggregates_allowed_ && !extended()) {
+  if (!aggregates_allowed_ && (!extended() || windowed_ != nullptr)) {
     fail(call.span, fmt::format("the aggregate {} cannot stand here", name),
          "aggregates belong in SELECT, HAVING and ORDER BY, and not inside one another");
   }

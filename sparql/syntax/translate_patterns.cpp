@@ -77,6 +77,7 @@ Pattern Translator::operand(const Tree& tree) {
   if (tree.kind == Kind::kGroup) return group(tree);
   if (tree.kind == Kind::kSelect) return subquery(tree);
   if (tree.kind == Kind::kValues) return values(tree);
+  if (tree.kind == Kind::kWindow || tree.kind == Kind::kStreamGroup) return in_window(tree);
   if (tree.kind == Kind::kUnion) {
     Pattern branches{.op = Op::kUnion, .span = tree.span};
     for (const Tree& branch : tree.children) branches.children.push_back(group(branch));

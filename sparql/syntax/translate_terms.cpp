@@ -92,6 +92,7 @@ model::Value Translator::constant(const Tree& tree) {
   switch (tree.kind) {
     case Kind::kUndef: return {};
     case Kind::kTypeKeyword: return terms.iri(model::iri::kType);
+    case Kind::kAtKeyword: return terms.iri(kAt);
     case Kind::kString: return terms.string(tree.text);
     case Kind::kNumber: return terms.literal(tree.text, number_datatype(tree.text));
     case Kind::kBoolean: return model::Value::boolean(model::equal_ignoring_case(tree.text, "true"));

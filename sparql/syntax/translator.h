@@ -11,6 +11,7 @@
 #include "sparql/parser.h"
 #include "sparql/syntax/tree.h"
 #include "sparql/update.h"
+#include "sparql/windowed.h"
 
 namespace semcep::sparql::syntax {
 
@@ -31,6 +32,7 @@ class Translator {
   Block block(const Tree& group);
   // Leaves the variables of the query in the context.
   Query query(const Tree& form);
+  WindowedQuery windowed_query(const Tree& form);
   Update update(const Tree& operation);
 
  private:
@@ -110,6 +112,12 @@ class Translator {
   std::uint64_t count(const Tree& clause);
   std::vector<TriplePattern> construct_template(const Tree& form);
 
+  // translate_windows.cpp
+  Pattern in_window(const Tree& tree);
+  WrittenWindow window_of(const Tree& clause);
+  WindowSize window_size(const Tree& extent);
+  model::Value amount(const Tree& tree);
+
   // translate_updates.cpp
   GraphChoice graph_choice(const Tree& tree);
   Update modification(const Tree& operation);
@@ -118,6 +126,7 @@ class Translator {
   const ParseContext& context_;
   std::map<std::pair<Variable::Role, std::string>, Slot> slots_;
   std::map<std::string, Label> labels_;
+  WindowedQuery* windowed_ = nullptr;  // the one at hand
   std::size_t scopes_ = 0;
   std::size_t template_blanks_ = 0;
   std::size_t chain_ = 0;

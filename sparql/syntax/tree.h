@@ -26,6 +26,7 @@ enum class Kind : std::uint8_t {
   kName,
   kOperator,
   kTypeKeyword,  // `a`
+  kAtKeyword,    // `@`
   kUndef,
   kStar,
   kDistinct,
@@ -89,6 +90,17 @@ enum class Kind : std::uint8_t {
   kDescending,
   kLimit,   // a term
   kOffset,  // a term
+
+  // Windows
+  kReports,      // the token RSTREAM, ISTREAM or DSTREAM
+  kFromWindow,   // perhaps kWindowName, then kStream and kExtent in any order
+  kWindowName,   // an IRI; or nothing, for the stream's own
+  kStream,       // an IRI or a name
+  kExtent,       // a unit such as RANGE and its amount, perhaps kStep
+  kStep,         // an amount; or nothing, for TUMBLING
+  kWindow,       // a name and a group
+  kStreamGroup,  // kStream, perhaps kTimed, perhaps kExtent, then a group
+  kTimed,        // a term
 
   // Updates
   kUpdate,  // declarations and operations

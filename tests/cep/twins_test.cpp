@@ -40,8 +40,8 @@ TEST_CASE("hash chains hold what a multimap holds") {
 
 TEST_CASE("matches are sorted by their events, then by their steps") {
   std::mt19937 random(4);
-  Budget budget;
-  Account account(budget);
+  model::Budget budget;
+  model::Account account(budget);
   Pool<Event> event_pool(account);
   Pool<Node> node_pool(account);
   for (int round = 0; round < 200; ++round) {

@@ -182,13 +182,13 @@ TEST_CASE("events are sources for later statements") {
     EVENT Single = Metal { FILTER (Metal.one = 1) }
     EVENT E { MATCH Single SEQ Pair WITHIN 3 EVENTS })");
   const Program& program = compiled.program();
-  CHECK_FALSE(program.complex_events[0].stream);
+  CHECK_FALSE(program.producers[0].stream);
   const ComplexEvent& pair = program.complex_events[1];
   CHECK(pair.result.columns[0].shape == Shape::kArray);
   CHECK(pair.columns[0].variable == slot_of(pair, "land"));
   CHECK(pair.for_each == std::vector{slot_of(pair, "s")});
   REQUIRE(program.streams.size() == 3);
-  CHECK(pair.stream == 2);
+  CHECK(program.producers[1].stream == 2);
   CHECK(program.streams[2].producer == 1);
   CHECK(compiled.event().result.columns[0].fields == std::vector<std::string>{"time", "start", "s", "one"});
   CHECK(program.logical_events[1].step.source.logical_event == 0);

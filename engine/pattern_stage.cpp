@@ -1,8 +1,10 @@
-#include "engine/stage.h"
+#include "engine/pattern_stage.h"
 
 #include <algorithm>
 #include <tuple>
 #include <utility>
+
+#include <fmt/format.h>
 
 namespace semcep::engine {
 namespace {
@@ -16,32 +18,33 @@ constexpr std::size_t kLeastEventsForThreads = 128;
 
 }  // namespace
 
-Stage::Stage(const Lane::Context& context, const Parallelism& parallelism, Output output)
+PatternStage::PatternStage(const Lane::Context& context, const Parallelism& parallelism, Output output)
     : program_(context.program),
-      position_{.statement = context.statement.event + 1},
+      event_(context.program.complex_events[context.statement.event]),
+      position_{.producer = context.statement.producer + 1},
       parallelism_(parallelism),
       output_(std::move(output)) {
-  lanes_.push_back(std::make_unique<Lane>(context, Lane::Share(), std::bind_front(&Stage::write, this)));
-  const bool can_be_shared =
-      !context.program.complex_events[context.statement.event].steps.front().partition.empty() &&
-      lanes_.front()->has_plain_order() && !lanes_.front()->detector().asks_knowledge();
+  lanes_.push_back(
+      std::make_unique<Lane>(context, Lane::Share(), std::bind_front(&PatternStage::write, this)));
+  const bool can_be_shared = !event_.steps.front().partition.empty() && lanes_.front()->has_plain_order() &&
+                             !lanes_.front()->detector().asks_knowledge();
   if (!can_be_shared || parallelism.threads_asked == 1) return;
 
   findings_.resize(std::min(kLanesPerThread * parallelism.threads_asked, kMostLanes));
   lanes_.clear();
   for (std::size_t lane = 0; lane < findings_.size(); ++lane) {
     lanes_.push_back(std::make_unique<Lane>(context, Lane::Share{lane, findings_.size()},
-                                            std::bind_front(&Stage::take, this, lane)));
+                                            std::bind_front(&PatternStage::take, this, lane)));
   }
 }
 
-void Stage::run(const Round& round, const Positions& positions) {
+void PatternStage::run(const Round& round, const Positions& positions) {
   if (lanes_.size() > 1) return run_lanes(round, positions);
   lanes_.front()->begin(round, positions);
   lanes_.front()->go_on();
 }
 
-void Stage::run_lanes(const Round& round, const Positions& positions) {
+void PatternStage::run_lanes(const Round& round, const Positions& positions) {
   const connectors::Threads this_thread;
   const connectors::Threads& threads =
       lanes_.front()->selected_events() < kLeastEventsForThreads ? this_thread : parallelism_.threads;
@@ -57,14 +60,14 @@ void Stage::run_lanes(const Round& round, const Positions& positions) {
   }
 }
 
-void Stage::take(std::size_t lane, const model::ResultRow& row, const cep::Moment& moment) {
+void PatternStage::take(std::size_t lane, const model::ResultRow& row, const cep::Moment& moment) {
   Findings& findings = findings_[lane];
   findings.rows.push_back({row.time, row.start, moment, row.cells.size()});
   findings.cells.insert(findings.cells.end(), row.cells.begin(), row.cells.end());
   if (findings.rows.size() >= parallelism_.rows_ahead) lanes_[lane]->pause();
 }
 
-void Stage::write(const model::ResultRow& row, const cep::Moment& moment) {
+void PatternStage::write(const model::ResultRow& row, const cep::Moment& moment) {
   if (moment != moment_) position_.cause = lanes_.front()->cause_of(moment_ = moment);
   position_.time = row.time;
   output_(row, position_);
@@ -72,7 +75,7 @@ void Stage::write(const model::ResultRow& row, const cep::Moment& moment) {
 
 // Null unless the next row is sure. Rows of different partitions have different events, so the order is told
 // by the event of their moment or, at a deadline, which follows the events of its time, by their first.
-Stage::Findings* Stage::earliest_findings() {
+PatternStage::Findings* PatternStage::earliest_findings() {
   const auto order_of = [](const Findings& findings) {
     const Found& found = findings.rows[findings.next_row];
     const cep::Moment& moment = found.moment;
@@ -90,7 +93,7 @@ Stage::Findings* Stage::earliest_findings() {
   return earliest;
 }
 
-void Stage::write_findings() {
+void PatternStage::write_findings() {
   while (Findings* findings = earliest_findings()) {
     const Found& found = findings->rows[findings->next_row++];
     write({found.time, found.start, std::span(findings->cells).subspan(findings->next_cell, found.cells)},
@@ -100,12 +103,12 @@ void Stage::write_findings() {
   for (Findings& findings : findings_) findings.drop_written();
 }
 
-void Stage::Findings::drop_written() {
+void PatternStage::Findings::drop_written() {
   rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(std::exchange(next_row, 0)));
   cells.erase(cells.begin(), cells.begin() + static_cast<std::ptrdiff_t>(std::exchange(next_cell, 0)));
 }
 
-cep::Pending Stage::pending() {
+cep::Pending PatternStage::pending() {
   cep::Pending all;
   for (const auto& lane : lanes_) {
     const cep::Pending own = lane->detector().pending();
@@ -114,18 +117,29 @@ cep::Pending Stage::pending() {
   return all;
 }
 
-std::size_t Stage::memory() const {
+std::size_t PatternStage::memory() const {
   std::size_t bytes = 0;
   for (const auto& lane : lanes_) bytes += lane->detector().memory();
   return bytes;
 }
 
-void Stage::mark(model::LiveTerms& live) {
+std::string PatternStage::ways_to_save_memory() const {
+  std::vector<std::string> ways;
+  if (event_.policy == patterns::Policy::kAll) ways.emplace_back("NEXT or STRICT in place of ALL");
+  ways.emplace_back("a shorter WITHIN");
+  if (event_.steps.front().partition.empty()) ways.emplace_back("PARTITION BY");
+  if (std::ranges::count(event_.steps, patterns::Step::kUnlimited, &patterns::Step::most) > 0)
+    ways.emplace_back("a limit such as TIMES 1 TO 5");
+  if (!event_.consume && !event_.longest) ways.emplace_back("CONSUME");
+  return fmt::format("fewer runs are kept with {}", fmt::join(ways, ", "));
+}
+
+void PatternStage::mark(model::LiveTerms& live) {
   for (const auto& lane : lanes_) lane->detector().mark(live);
 }
 
 // Streams stand by their names, as an edit may give them other numbers.
-void Stage::save(model::StateWriter& out) {
+void PatternStage::save(model::StateWriter& out) {
   cep::Snapshot snapshot;
   for (const auto& lane : lanes_) lane->save(snapshot);
   snapshot.renumber(lanes_.size() == 1);
@@ -140,7 +154,7 @@ void Stage::save(model::StateWriter& out) {
   snapshot.write(out);
 }
 
-void Stage::restore(model::StateReader& in, model::Time clock) {
+void PatternStage::restore(model::StateReader& in, model::Time clock) {
   std::vector<std::size_t> streams(in.count());
   for (std::size_t& stream : streams) {
     const auto name_of = [](const patterns::Stream& each) -> const std::string& { return each.schema.name; };

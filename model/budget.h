@@ -5,7 +5,7 @@
 #include <exception>
 #include <limits>
 
-namespace semcep::cep {
+namespace semcep::model {
 
 // The memory that all statements together may hold, on any thread.
 struct Budget {
@@ -39,4 +39,4 @@ class Account {
   std::size_t used_ = 0;
 };
 
-}  // namespace semcep::cep
+}  // namespace semcep::model

@@ -12,7 +12,7 @@
 #include "model/table.h"
 #include "patterns/program.h"
 
-namespace semcep::enrichment {
+namespace semcep::patterns {
 
 // A term that varies from event to event. Most IRIs of an RDF stream come once, and are never interned.
 struct Filler {
@@ -31,7 +31,7 @@ struct Filler {
   model::Value value;
   std::string_view iri;
   std::uint64_t fingerprint = 0;  // the same for the same term, whatever its id
-  bool is_mentioned = false;      // see MentionedTerms
+  bool is_mentioned = false;      // by the knowledge or the program; for the caller to set
 };
 
 // Its nodes are numbered: the fillers, then the blank nodes, then the constants.
@@ -53,7 +53,7 @@ struct EventGraph {
 
 class EventGraphs {
  public:
-  EventGraphs(const patterns::Stream& stream, model::TermTable& terms);
+  EventGraphs(const Stream& stream, model::TermTable& terms);
 
   // Appends the event's fillers. `attributes` ends with its number if the stream is mapped.
   EventGraph read(std::span<const model::Value> attributes, std::vector<Filler>& fillers);
@@ -69,7 +69,7 @@ class EventGraphs {
   void mark(model::LiveTerms& live) const;
 
  private:
-  void map(const patterns::GraphMapping& mapping, std::size_t attribute_count);
+  void map(const GraphMapping& mapping, std::size_t attribute_count);
   const Shape& unpacked(model::Value packed);
 
   model::TermTable& terms_;
@@ -81,4 +81,4 @@ class EventGraphs {
   std::size_t memory_ = 0;
 };
 
-}  // namespace semcep::enrichment
+}  // namespace semcep::patterns

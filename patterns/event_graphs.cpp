@@ -1,4 +1,4 @@
-#include "enrichment/graphs/event_graphs.h"
+#include "patterns/event_graphs.h"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 #include "model/text.h"
 
-namespace semcep::enrichment {
+namespace semcep::patterns {
 namespace {
 
 using model::TermType;
@@ -32,12 +32,12 @@ std::uint32_t place_in(std::vector<Item>& items, Item item) {
 
 }  // namespace
 
-EventGraphs::EventGraphs(const patterns::Stream& stream, model::TermTable& terms)
+EventGraphs::EventGraphs(const Stream& stream, model::TermTable& terms)
     : terms_(terms), label_start_(label_start(stream.schema.name)), is_mapped_(stream.mapping) {
   if (stream.mapping) map(*stream.mapping, stream.schema.attributes.size());
 }
 
-void EventGraphs::map(const patterns::GraphMapping& mapping, std::size_t attribute_count) {
+void EventGraphs::map(const GraphMapping& mapping, std::size_t attribute_count) {
   for (const sparql::TriplePattern& triple : mapping.triples) {
     for (const sparql::Node& node : {triple.subject, triple.predicate, triple.object}) {
       if (node.slot < attribute_count) place_in<std::size_t>(mapped_attributes_, node.slot);
@@ -134,4 +134,4 @@ void EventGraphs::mark(model::LiveTerms& live) const {
   }
 }
 
-}  // namespace semcep::enrichment
+}  // namespace semcep::patterns

@@ -1,0 +1,20 @@
+// What the statements of a program read.
+#pragma once
+
+#include <vector>
+
+#include "patterns/program.h"
+
+namespace semcep::patterns {
+
+// The streams with events that `stream` stands for: its members, or itself.
+std::vector<std::size_t> streams_of(const Program& program, std::size_t stream);
+
+std::vector<Source> sources_of(const Program& program, std::size_t producer);
+
+std::vector<std::size_t> producers_of(const Program& program, std::size_t reasoner);
+
+// The `wanted` producers and all that they read, each after those that it reads.
+std::vector<std::size_t> with_their_sources(const Program& program, const std::vector<std::size_t>& wanted);
+
+}  // namespace semcep::patterns
