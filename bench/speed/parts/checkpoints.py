@@ -2,10 +2,10 @@
 
 import hashlib
 import shutil
-import sys
 
 from speed.data import Workload
-from speed.report import Figure, Report, millions
+from speed.pairs import compare
+from speed.report import Figure, Report
 from speed.sitting import Sitting, Timed
 
 WORKLOADS = ["star", "chain", "partitioned"]
@@ -33,10 +33,6 @@ def measure(sitting: Sitting, names: list[str]) -> Report:
     for name in names:
         workload = sitting.data.market(name, sitting.ticks)
         plain, safe = (into_file(sitting, workload, checkpoints) for checkpoints in (False, True))
-        sitting.take_turns([plain, safe])
-        if len(plain.outputs | safe.outputs) != 1:
-            sys.exit(f"bench: {name}: the output is not the same with checkpoints and without")
-        speeds = (millions(workload.events, timed.median()) for timed in (plain, safe))
-        report.add(name, workload.matches, *speeds, safe.ratio_to(plain), safe.peak())
+        compare(sitting, report, name, workload, (plain, safe), "with checkpoints and without")
         report.figures.append(Figure("With checkpoints, of without", name, safe.ratio_to(plain), LEAST_SHARE))
     return report
