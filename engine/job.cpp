@@ -9,6 +9,7 @@
 #include "engine/progress.h"
 #include "model/text.h"
 #include "patterns/dependencies.h"
+#include "patterns/query.h"
 
 namespace semcep::engine {
 namespace {
@@ -76,13 +77,22 @@ std::vector<kb::SourceLocation> choose_knowledge(const Program& program,
   return sources;
 }
 
-void require_default_graph(const planner::Demand& demand, const std::vector<kb::SourceLocation>& knowledge) {
+[[noreturn]] void fail_without_knowledge(const std::string& user) {
+  throw model::UsageError(fmt::format("{} reads the knowledge, but there is none", user),
+                          "give it with --kb FILE, or with KNOWLEDGE \"file\" in the program");
+}
+
+void require_default_graph(const Program& program, const planner::Demand& demand,
+                           const std::vector<kb::SourceLocation>& knowledge) {
   if (std::ranges::count(knowledge, "", &kb::SourceLocation::name) > 0) return;
+  for (const planner::ReasonerDemand& wanted : demand.reasoners) {
+    const patterns::Reasoner& reasoner = program.reasoners[wanted.reasoner];
+    if (reasoner.query && reasoner.query->needs_default_knowledge) fail_without_knowledge(reasoner.name);
+  }
+  if (!demand.graph_uses.empty()) return;
   for (const planner::Group& group : demand.groups) {
     for (const planner::Block& block : group.blocks) {
-      if (block.subgraphs.empty()) continue;
-      throw model::UsageError(fmt::format("{} reads the knowledge, but there is none", block.users.front()),
-                              "give it with --kb FILE, or with KNOWLEDGE \"file\" in the program");
+      if (!block.subgraphs.empty()) fail_without_knowledge(block.users.front());
     }
   }
 }
@@ -103,7 +113,7 @@ Job::Job(const RunOptions& options)
       demand(
           planner::demand_of(program, patterns::with_their_sources(program, emitted), ontology.rules, terms)),
       knowledge(choose_knowledge(program, options.knowledge)) {
-  if (program.ontologies.empty() && demand.graph_uses.empty()) require_default_graph(demand, knowledge);
+  if (program.ontologies.empty()) require_default_graph(program, demand, knowledge);
 }
 
 std::vector<model::ResultSchema> Job::schemas() const {

@@ -121,6 +121,16 @@ std::vector<Value> EventGraphs::nodes(const EventGraph& event, std::span<Filler>
   return nodes;
 }
 
+void EventGraphs::list_triples(const EventGraph& event, std::span<Filler> fillers, model::Table& triples) {
+  const std::vector<Value> terms = nodes(event, fillers);
+  triples.reset(3);
+  for (const auto [subject, predicate, object] : event.shape->triples) {
+    const std::array triple{terms[subject], terms[predicate], terms[object]};
+    if (std::ranges::all_of(triple, &Value::is_bound)) triples.add_row(triple);
+  }
+  triples.remove_duplicates();
+}
+
 void EventGraphs::forget() {
   shapes_ = {};
   memory_ = 0;

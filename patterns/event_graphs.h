@@ -63,6 +63,8 @@ class EventGraphs {
   model::Value blank(const EventGraph& event, std::size_t index);
   // The term of each node of the shape.
   std::vector<model::Value> nodes(const EventGraph& event, std::span<Filler> fillers);
+  // Replaces `triples` by those of the event, each once and in their order.
+  void list_triples(const EventGraph& event, std::span<Filler> fillers, model::Table& triples);
 
   [[nodiscard]] std::size_t memory() const { return memory_; }
   void forget();

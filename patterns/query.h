@@ -30,13 +30,15 @@ struct WindowGraph {
 };
 
 struct Query {
-  // A kGraph whose name is an integer reads that one of `graphs`; any other reads the knowledge.
+  // Triples that read one of `graphs` stand by themselves in a kGraph, whose name is its number. All others
+  // read the knowledge.
   sparql::Query body;
   sparql::StreamOperator reports = sparql::StreamOperator::kRelation;
   std::vector<QueryWindow> windows;
-  std::vector<WindowGraph> graphs;          // the first is merged into the default graph
+  std::vector<WindowGraph> graphs;          // the first also has the knowledge's default graph
   std::vector<model::Duration> steps;       // none if it is evaluated after each event
   std::vector<sparql::Node> static_graphs;  // the IRIs after FROM and GRAPH
+  bool needs_default_knowledge = false;
 
   [[nodiscard]] bool is_pulled() const { return !steps.empty(); }
 };

@@ -80,7 +80,7 @@ class WindowBinder {
 
   // `graph` is the one of windows that is active, if any.
   void resolve(Pattern& pattern, std::optional<std::size_t> graph) {
-    if (pattern.op == Op::kBgp) return separate_times(pattern, graph);
+    if (pattern.op == Op::kBgp) return resolve_triples(pattern, graph);
     if (pattern.op == Op::kGraph) return resolve_graph(pattern);
     if (pattern.op == Op::kService) {
       ++services_;
@@ -121,23 +121,25 @@ class WindowBinder {
            written_.windows.begin();
   }
 
-  Pattern in_graph(const WindowGraph& graph, Pattern child) {
-    // The first also has the knowledge, so an equal one is another.
-    const auto known = std::ranges::find(query_.graphs.begin() + 1, query_.graphs.end(), graph);
-    const std::int64_t number = known - query_.graphs.begin();
-    if (known == query_.graphs.end()) query_.graphs.push_back(graph);
-    Pattern located = above(Op::kGraph, {std::move(child)});
-    located.name.constant = Value::integer(number);
+  // The first graph also has the knowledge, so an equal one is another.
+  std::size_t number_of(const WindowGraph& graph) {
+    const std::size_t number =
+        std::ranges::find(query_.graphs.begin() + 1, query_.graphs.end(), graph) - query_.graphs.begin();
+    if (number == query_.graphs.size()) query_.graphs.push_back(graph);
+    return number;
+  }
+
+  static Pattern in_graph(std::size_t graph, std::vector<TriplePattern> triples) {
+    Pattern located = above(Op::kGraph, {{.triples = std::move(triples)}});
+    located.name.constant = Value::integer(static_cast<std::int64_t>(graph));
     return located;
   }
 
-  Pattern in_window(std::size_t window, Pattern child, model::Span span) {
+  Pattern in_window(std::size_t window, Pattern group, model::Span span) {
     if (services_ > 0)
       context_.error(span, "a window cannot be read inside a SERVICE", "put the two side by side");
-    Pattern located = in_graph({{window}}, std::move(child));
-    located.span = span;
-    resolve(located.children.front(), window_graph_of(located));
-    return located;
+    resolve(group, number_of({{window}}));
+    return group;
   }
 
   void resolve_graph(Pattern& pattern) {
@@ -198,23 +200,26 @@ class WindowBinder {
     if (parts.size() > 1) triples = above(Op::kJoin, std::move(parts));
   }
 
-  // Triples with `@` read the graph of times.
-  void separate_times(Pattern& pattern, std::optional<std::size_t> graph) {
-    const auto is_plain = [&](const TriplePattern& triple) {
+  // Those with `@` read the graph of times.
+  void resolve_triples(Pattern& pattern, std::optional<std::size_t> graph) {
+    std::vector<TriplePattern> plain;
+    std::vector<TriplePattern> timed;
+    for (const TriplePattern& triple : pattern.triples) {
       const Value property = triple.predicate.constant;
-      return property != at_ && property != context_.terms.iri(kAssertedAt);
-    };
-    const auto timed = std::stable_partition(pattern.triples.begin(), pattern.triples.end(), is_plain);
-    if (timed == pattern.triples.end()) return;
+      (property == at_ || property == context_.terms.iri(kAssertedAt) ? timed : plain).push_back(triple);
+    }
     if (!graph || query_.graphs[*graph].windows.empty()) {
-      return context_.error(timed->span, "only the triples of a window have a time",
+      query_.needs_default_knowledge |= graph && !plain.empty() && query_.body.from.empty();
+      if (timed.empty()) return;
+      return context_.error(timed.front().span, "only the triples of a window have a time",
                             "move this into a WINDOW or STREAM group");
     }
-    Pattern times =
-        in_graph({query_.graphs[*graph].windows, true}, {.triples = {timed, pattern.triples.end()}});
-    pattern.triples.erase(timed, pattern.triples.end());
-    pattern =
-        pattern.triples.empty() ? std::move(times) : above(Op::kJoin, {std::move(pattern), std::move(times)});
+    std::vector<Pattern> parts;
+    if (!plain.empty()) parts.push_back(in_graph(*graph, std::move(plain)));
+    if (!timed.empty())
+      parts.push_back(in_graph(number_of({query_.graphs[*graph].windows, true}), std::move(timed)));
+    if (!parts.empty())
+      pattern = parts.size() == 1 ? std::move(parts.front()) : above(Op::kJoin, std::move(parts));
   }
 
   void resolve(Expression& expression, std::optional<std::size_t> graph) {
