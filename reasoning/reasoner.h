@@ -48,6 +48,15 @@ struct Input {
 // `output` numbers the reasoner's producers. `cause` is an arrival's, model::kBeforeEvents or kAfterEvents.
 using Output = std::function<void(std::size_t output, const model::ResultRow&, std::uint64_t cause)>;
 
+// A part of the way in which a reasoner is evaluated, for `explain` and `why`.
+struct OutlineStep {
+  std::string action;               // such as `join` or `look up`
+  std::string detail;               // what it works on, as a program would write it
+  std::vector<std::size_t> inputs;  // earlier steps
+  std::string fallback;             // why it is evaluated anew each time; empty if it is incremental
+  std::uint64_t rows = 0;           // that it has given since `count_rows`
+};
+
 // Use it on one thread. After it has thrown, it is fit only to be destroyed.
 class Reasoner {
  public:
@@ -56,6 +65,10 @@ class Reasoner {
   virtual void run(const Input& input) = 0;
   // The time by which its windows will have emptied, if no event comes.
   [[nodiscard]] virtual model::Time last_deadline() const = 0;
+
+  // A change of the knowledge may make it another.
+  [[nodiscard]] virtual std::vector<OutlineStep> outline() const = 0;
+  virtual void count_rows() = 0;
 
   [[nodiscard]] virtual std::size_t memory() const = 0;
   virtual void mark(model::LiveTerms& live) = 0;

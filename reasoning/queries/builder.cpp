@@ -83,6 +83,7 @@ std::string Builder::text_of(const std::vector<Slot>& slots) const {
 Relation Builder::described(Relation relation, OutlineStep step) {
   std::erase(step.inputs, kNoStep);
   relation.step = dataflow_.outline.size();
+  dataflow_.outlined.push_back(relation.changes);
   dataflow_.outline.push_back(std::move(step));
   return relation;
 }

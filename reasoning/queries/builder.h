@@ -10,7 +10,7 @@
 #include "reasoning/dataflow/lookup.h"
 #include "reasoning/dataflow/ordering.h"
 #include "reasoning/dataflow/row_by_row.h"
-#include "reasoning/queries/outline.h"
+#include "reasoning/reasoner.h"
 #include "sparql/analysis.h"
 
 namespace semcep::reasoning {
@@ -23,6 +23,7 @@ inline constexpr std::size_t kNoStep = ~std::size_t{0};
 struct Dataflow {
   std::vector<std::unique_ptr<Operator>> operators;  // each after its inputs
   std::vector<OutlineStep> outline;
+  std::vector<const Delta*> outlined;  // what each of its steps gives
   const Delta* answer = nullptr;  // as a RowOrder has its rows
   bool reads_knowledge = false;
   bool reads_time = false;

@@ -42,7 +42,8 @@ class Query final : public Reasoner {
     static_graphs_->require_all(surroundings);
   }
 
-  [[nodiscard]] const std::vector<OutlineStep>& outline() const { return dataflow_.outline; }
+  [[nodiscard]] std::vector<OutlineStep> outline() const override { return dataflow_.outline; }
+  void count_rows() override { counts_rows_ = true; }
 
   void run(const Input& input) override {
     follow_knowledge();
@@ -187,6 +188,7 @@ class Query final : public Reasoner {
       each->run(times_);
       most_rows = std::max(most_rows, each->out.size());
     }
+    if (counts_rows_) add_to_counts();
     const Delta& rows = *dataflow_.answer;
     by_steps(
         rows, times_, [&](std::size_t index) { answer_.change(rows.row(index), rows.change(index).weight); },
@@ -201,6 +203,14 @@ class Query final : public Reasoner {
         std::clamp<std::size_t>(taken * kRowsInCache / most_rows, 1, std::min(2 * portion_, kLargestPortion));
     intake_.room = portion_;
     intake_.step = 0;
+  }
+
+  void add_to_counts() {
+    for (std::size_t step = 0; step < dataflow_.outline.size(); ++step) {
+      const Delta& changes = *dataflow_.outlined[step];
+      for (std::size_t index = 0; index < changes.size(); ++index)
+        dataflow_.outline[step].rows += std::max<std::int64_t>(changes.change(index).weight, 0);
+    }
   }
 
   void settle_account() {
@@ -249,6 +259,7 @@ class Query final : public Reasoner {
   Dataflow dataflow_;
   std::uint64_t version_ = 0;  // of the knowledge that it was planned for
   bool must_replay_ = false;
+  bool counts_rows_ = false;
 
   // What waits to be worked off.
   Intake intake_;
@@ -263,10 +274,6 @@ class Query final : public Reasoner {
 std::unique_ptr<Reasoner> make_query(const Surroundings& surroundings, const patterns::Reasoner& statement,
                                      Output output) {
   return std::make_unique<Query>(surroundings, statement, std::move(output));
-}
-
-std::vector<OutlineStep> outline_of_query(const Surroundings& surroundings, std::size_t reasoner) {
-  return Query(surroundings, surroundings.program.reasoners[reasoner], {}).outline();
 }
 
 }  // namespace semcep::reasoning

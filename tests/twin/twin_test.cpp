@@ -1,5 +1,4 @@
 // The engine against a brute-force reading of the language, on seeded random programs.
-// SEMCEP_TWIN_SEEDS says how many seeds to try, and SEMCEP_TWIN_FIRST_SEED where to start.
 #include <cstdlib>
 #include <iostream>
 
@@ -9,6 +8,7 @@
 #include "engine/session.h"
 #include "model/diagnostic.h"
 #include "tests/support/files.h"
+#include "tests/support/twins.h"
 #include "tests/twin/answer.h"
 #include "tests/twin/dice.h"
 #include "tests/twin/random_plan.h"
@@ -24,11 +24,6 @@ constexpr std::uint64_t kSeedsPerResuming = 4;
 constexpr int kMostMismatches = 5;
 constexpr const char* kRandomPlan = "random";
 constexpr std::string_view kRefused = "the program was refused: ";
-
-std::uint64_t setting(const char* name, std::uint64_t fallback) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::stoull(text) : fallback;
-}
 
 // The usual options, and some that put a border between all events and keep the engine forgetting.
 std::vector<engine::RunOptions> tunings(std::uint64_t seed) {
@@ -63,30 +58,6 @@ std::string with_plain_numbers(const std::string& output) {
     }
   }
   return text;
-}
-
-// Stops the run at a checkpoint, or ends it without one, a few times; each goes on with other options.
-void run_in_parts(engine::RunOptions options, Dice& dice) {
-  struct Killed {};
-  for (int left = 4; left >= 0; --left) {
-    std::atomic<bool> stop = false;
-    options.stop = &stop;
-    options.threads = dice.one_of({1, 2, 3});
-    options.plan = dice.one_of({"auto", "single"});
-    options.reclaim_after = dice.one_of({1, 1000});
-    const auto after_round = [&, rounds = dice.between(1, 6),
-                              is_killed = dice.chance(25)](engine::Session&) mutable {
-      if (left == 0 || --rounds > 0) return;
-      if (is_killed) throw Killed();
-      stop = true;
-    };
-    try {
-      engine::Session(options, {.after_round = after_round}).run();
-    } catch (const Killed&) {
-      continue;
-    }
-    if (!stop) return;
-  }
 }
 
 std::string engine_answer(const Scenario& scenario, engine::RunOptions options) {

@@ -1,0 +1,1 @@
+semcep_tests(queries semcep_engine)
