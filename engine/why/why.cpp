@@ -180,7 +180,12 @@ class Inquiry {
       ignore_events_past_the_end(variants);
       variants.push_back({"deadline", "the input goes on past its deadline", whole.span, whole});
     }
-    const bool is_followed = trace_ && whole.stream;
+    const auto name_of = [](const patterns::Producer& each) -> const std::string& {
+      return each.result.event;
+    };
+    const std::optional<std::size_t> stream =
+        std::ranges::find(program_.producers, report.name, name_of)->stream;
+    const bool is_followed = trace_ && stream;
     for (std::size_t column = 0; is_followed && column < whole.columns.size(); ++column) {
       if (whole.result.columns[column].shape == model::ResultColumn::Shape::kSingle)
         variants.back().shown.push_back(whole.columns[column].expression);
@@ -194,7 +199,7 @@ class Inquiry {
     report.traced_matches = std::move(tallies.back().listed);
     if (!is_followed) return;
     for (std::vector<model::Value>& attributes : tallies.back().shown)
-      trace_->add({*whole.stream, std::move(attributes)});
+      trace_->add({*stream, std::move(attributes)});
     if (tallies.back().count > kMostListed) {
       report.ending.back().notes.push_back(fmt::format(
           "the trace follows the first {} into later statements; --stream {} --at TIME traces another",

@@ -82,7 +82,7 @@ TEST_CASE("a sum recovers from what is too large, or no number") {
   CHECK(with(terms.literal("100000000000000000000", model::xsd::kInteger), 3) ==
         typed("300000000000000000003", model::xsd::kInteger));
   CHECK(with(Value::decimal({-7, 1}), 5) == typed("-0.5", model::xsd::kDecimal));
-  CHECK(with(terms.literal("0.5", model::xsd::kFloat), 1) == typed("3.5E0", model::xsd::kFloat));
+  CHECK(with(terms.literal("0.5", model::xsd::kFloat), 1) == typed("3.5", model::xsd::kFloat));
   CHECK(with(terms.string("3"), 1) == "error");
   CHECK(with(Value::duration(5), 1) == "error");
   CHECK(with({}, 1) == "error");

@@ -83,7 +83,7 @@ class StreamMaker {
     std::map<std::string, std::string> terms{{"$k", node(dice_)},
                                              {"$j", node(dice_)},
                                              {"$n", std::to_string(dice_.between(1, 3))},
-                                             {"$x", dice_.one_of({"1.5E0", "2.0E0", "2.5E-1"})}};
+                                             {"$x", dice_.one_of({"1.5", "2.5", "0.25"})}};
     std::string& text = scenario_.inputs[stream_] += time_of(event);
     for (const char* attribute : {"$k", "$j", "$n", "$x"}) {
       std::string& term = terms[attribute];
@@ -91,6 +91,8 @@ class StreamMaker {
       text += "," + (term.starts_with(':') ? "http://e/" + term.substr(1) : term);
     }
     text += "\n";
+    if (!terms["$x"].empty())
+      terms["$x"] = '"' + terms["$x"] + "\"^^<http://www.w3.org/2001/XMLSchema#double>";
     for (const int own : {0, 1})
       terms[fmt::format("#{}", own)] = fmt::format("_:event.s{}.{}.{}", stream_, number, own);
     for (Triple triple : mapping) {
