@@ -22,6 +22,7 @@ enum Tag : std::uint8_t {
   kIri = 9,
   kBlank = 10,
   kLiteral = 11,
+  kTriple = 12,
   kFirstRepeat = 32,  // and above: the term that was spelled as the nth
 };
 
@@ -68,6 +69,7 @@ void StateWriter::value(Value value) {
     case Kind::kString: return tagged_text(kString);
     case Kind::kIri: return tagged_text(kIri);
     case Kind::kBlank: return tagged_text(kBlank);
+    case Kind::kTriple: return tagged_text(kTriple);
     case Kind::kDecimal: tagged_integer(kDecimal); return number(value.as_decimal().scale);
     case Kind::kLiteral:
       std::string scratch;
@@ -151,6 +153,7 @@ Value StateReader::value() {
     case kIri: return spelled_.emplace_back(terms_->iri(text()));
     case kBlank: return spelled_.emplace_back(terms_->blank(text()));
     case kLiteral: return spelled_.emplace_back(terms_->intern({TermType::kLiteral, text(), text(), text()}));
+    case kTriple: return spelled_.emplace_back(terms_->intern({TermType::kTriple, text()}));
     default:
       if (tag < kFirstRepeat || tag - kFirstRepeat >= spelled_.size()) fail();
       return spelled_[tag - kFirstRepeat];

@@ -26,6 +26,7 @@ void append_ntriples(std::string& out, const TermView& term) {
   switch (term.type) {
     case TermType::kIri: append_iri(out, term.text); break;
     case TermType::kBlank: out.append("_:").append(term.text); break;
+    case TermType::kTriple: out.append(term.text); break;
     case TermType::kLiteral:
       append_json_string(out, term.text);  // its escapes are N-Triples' too
       if (!term.language.empty()) {

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
+#include "model/diagnostic.h"
 #include "model/lexical.h"
+#include "model/quoted_triple.h"
 #include "model/text.h"
 #include "model/vocabulary.h"
 
@@ -21,9 +25,42 @@ Value TermTable::tagged(std::string_view text, std::string_view language) {
   return intern(Kind::kLiteral, text, "@" + lowered(language), {});
 }
 
+Value TermTable::triple(Value subject, Value predicate, Value object) {
+  if (!subject.is_bound() || subject.is_literal() || predicate.kind() != Kind::kIri || !object.is_bound())
+    return {};
+  Quoted quoted{{subject, predicate, object}};
+  for (const Value part : {subject, object}) {
+    if (part.kind() != Kind::kTriple) continue;
+    const std::lock_guard lock(mutex_);
+    quoted.triples += quoted_.at(part.id()).triples;
+  }
+  if (quoted.triples > kMaxQuotedTriples) return {};
+  std::string scratch;  // only the object can be inline
+  const std::string text =
+      quoted_text(view(subject, scratch), view(predicate, scratch), view(object, scratch));
+  const Value value = intern(Kind::kTriple, text, {}, {});
+  const std::lock_guard lock(mutex_);
+  quoted_.try_emplace(value.id(), quoted);
+  return value;
+}
+
+std::array<Value, 3> TermTable::parts(Value triple) const {
+  const std::lock_guard lock(mutex_);
+  return quoted_.at(triple.id()).parts;
+}
+
 Value TermTable::intern(const TermView& term) {
   if (term.type == TermType::kIri) return iri(term.text);
   if (term.type == TermType::kBlank) return blank(term.text);
+  if (term.type == TermType::kTriple) {
+    const QuotedParts spelled(term.text);
+    const Value subject = intern(spelled[0]);
+    const Value predicate = intern(spelled[1]);
+    const Value value = triple(subject, predicate, intern(spelled[2]));
+    if (!value.is_bound())
+      throw DataError(fmt::format("a term consists of more than {} quoted triples", kMaxQuotedTriples));
+    return value;
+  }
   return term.language.empty() ? literal(term.text, term.datatype) : tagged(term.text, term.language);
 }
 
@@ -86,6 +123,7 @@ TermView TermTable::view(Value value, std::string& scratch) const {
   switch (value.kind()) {
     case Kind::kIri: return {TermType::kIri, text(value)};
     case Kind::kBlank: return {TermType::kBlank, text(value)};
+    case Kind::kTriple: return {TermType::kTriple, text(value)};
     case Kind::kString: return {TermType::kLiteral, text(value)};
     case Kind::kLiteral: {
       const std::string_view tag = language(value);
@@ -126,13 +164,25 @@ void TermTable::pin_all() {
   for (TermId id = 0; id < next_id_; ++id) entry_to_change(id).pinned = true;
 }
 
+void TermTable::keep_parts(TermId triple, LiveTerms& kept) const {
+  for (const Value part : quoted_.at(triple).parts) {
+    if (part.kind() == Kind::kTriple && !kept.has(part.id())) keep_parts(part.id(), kept);
+    kept.keep(part);
+  }
+}
+
 void TermTable::reclaim(const LiveTerms& live) {
   const std::lock_guard lock(mutex_);
+  LiveTerms within;  // the parts of a pinned triple are pinned already
+  for (const auto& [id, quoted] : quoted_) {
+    if (live.has(id)) keep_parts(id, within);
+  }
   // Downwards, so that low ids are reused first and tables indexed by id stay small.
   free_ids_.clear();
   for (TermId id = next_id_; id-- > 0;) {
     Entry& term = entry_to_change(id);
-    if (term.kind != Kind::kUnbound && (term.pinned || live.has(id))) continue;
+    if (term.kind != Kind::kUnbound && (term.pinned || live.has(id) || within.has(id))) continue;
+    if (term.kind == Kind::kTriple) quoted_.erase(id);
     text_bytes_ -= term.text.size();
     std::string().swap(term.text);
     term.kind = Kind::kUnbound;
@@ -149,7 +199,8 @@ std::size_t TermTable::size() const {
 
 std::size_t TermTable::memory() const {
   const std::lock_guard lock(mutex_);
-  return (next_id_ - free_ids_.size()) * sizeof(Entry) + text_bytes_ + index_.size() * sizeof(Bucket);
+  return (next_id_ - free_ids_.size()) * sizeof(Entry) + text_bytes_ + index_.size() * sizeof(Bucket) +
+         quoted_.size() * sizeof(Quoted);
 }
 
 }  // namespace semcep::model

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <bit>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <set>
 #include <span>
@@ -48,7 +49,13 @@ class TermTable {
   Value literal(std::string_view text, std::string_view datatype);
   // Language tags are kept in lower case.
   Value tagged(std::string_view text, std::string_view language);
+  // Unbound unless the three make an RDF-star triple, of at most kMaxQuotedTriples in all.
+  // Keeping it through a `reclaim` keeps its parts too.
+  Value triple(Value subject, Value predicate, Value object);
   Value intern(const TermView& term);
+
+  // The subject, predicate and object of a kTriple.
+  [[nodiscard]] std::array<Value, 3> parts(Value triple) const;
 
   // For interned values alone.
   [[nodiscard]] std::string_view text(Value value) const { return entry(value.id()).text; }
@@ -87,6 +94,10 @@ class TermTable {
     bool pinned = false;
     std::uint32_t hash = 0;
   };
+  struct Quoted {
+    std::array<Value, 3> parts;
+    std::size_t triples = 1;  // itself and those nested in it
+  };
   struct Bucket {
     static constexpr TermId kEmpty = ~TermId{0};
     std::uint32_t hash = 0;
@@ -109,6 +120,7 @@ class TermTable {
   Value intern(Kind kind, std::string_view text, std::string_view qualifier, Value denoted);
   TermId allocate();
   void rebuild_index();
+  void keep_parts(TermId triple, LiveTerms& kept) const;
 
   mutable std::mutex mutex_;
   std::array<std::vector<Entry>, 25> segments_;
@@ -116,6 +128,7 @@ class TermTable {
   std::vector<Bucket> index_;
   std::vector<TermId> free_ids_;
   std::set<std::string, std::less<>> qualifiers_;
+  std::map<TermId, Quoted> quoted_;
   TermId next_id_ = 0;
   std::size_t text_bytes_ = 0;
   std::atomic<std::uint64_t> epoch_ = 0;

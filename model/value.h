@@ -22,6 +22,7 @@ enum class Kind : std::uint8_t {
   kIri,
   kBlank,
   kLiteral,  // any other: with a language, of another datatype, or not spelled canonically
+  kTriple,   // a quoted triple (RDF-star)
 };
 
 using TermId = std::uint32_t;
@@ -71,7 +72,7 @@ class Value {
     return kind() >= Kind::kInteger && kind() <= Kind::kDouble;
   }
   [[nodiscard]] constexpr bool is_literal() const {
-    return is_bound() && kind() != Kind::kIri && kind() != Kind::kBlank;
+    return is_bound() && kind() != Kind::kIri && kind() != Kind::kBlank && kind() != Kind::kTriple;
   }
 
   // Each of these is for its own kind alone.

@@ -50,7 +50,7 @@ void Accumulator::add(Value value) {
 // `value_` is the latest part, until one of them is an error.
 void Accumulator::concatenate(Value value) {
   if (count_ > 0 && !value_.is_bound()) return;
-  value_ = value.kind() == Kind::kBlank ? Value() : value;
+  value_ = value.kind() == Kind::kBlank || value.kind() == Kind::kTriple ? Value() : value;
   if (count_ > 0) text_ += separator_.is_bound() ? terms_->text(separator_) : " ";
   check_growth(text_ += terms_->lexical_form(value_), "GROUP_CONCAT");
 }

@@ -21,7 +21,9 @@ enum class Function : std::uint8_t {
   // XPath's math: functions
   kPi, kExp, kExp10, kLog, kLog10, kPow, kSqrt, kSin, kCos, kTan, kAsin, kAcos, kAtan, kAtan2,
   // RDF-star
-  kTriple,
+  kTriple, kSubject, kPredicate, kObject, kIsTriple,
+  // A function of semcep's own, whose IRI is the call's constant.
+  kExtension,
   // PREV(a.price [, fallback]) of the pattern language, which replaces it before anything is evaluated.
   kPrev,
   // An IRI that names no function here: calling it is an error value.

@@ -46,7 +46,18 @@ bool is_boolean_or_numeric(std::string_view datatype) {
 }
 
 // In the order of ORDER BY.
-enum class Rank : std::uint8_t { kUnbound, kBlank, kIri, kBoolean, kNumber, kNaN, kMoment, kDuration, kText };
+enum class Rank : std::uint8_t {
+  kUnbound,
+  kBlank,
+  kIri,
+  kBoolean,
+  kNumber,
+  kNaN,
+  kMoment,
+  kDuration,
+  kText,
+  kTriple
+};
 
 Rank rank_of(Value value, const TermTable& terms) {
   const Value meaning = terms.denoted(value);
@@ -54,6 +65,7 @@ Rank rank_of(Value value, const TermTable& terms) {
     case Kind::kUnbound: return Rank::kUnbound;
     case Kind::kBlank: return Rank::kBlank;
     case Kind::kIri: return Rank::kIri;
+    case Kind::kTriple: return Rank::kTriple;
     case Kind::kBoolean: return Rank::kBoolean;
     case Kind::kInteger:
     case Kind::kDecimal: return Rank::kNumber;
@@ -91,11 +103,34 @@ std::strong_ordering order_spellings(Value left, Value right, const TermTable& t
          std::tie(other.text, other.datatype, other.language);
 }
 
+// Triples are equal if their parts are, and else compare as the first parts that differ.
+Value compare_triples(Function op, Value left, Value right, const TermTable& terms) {
+  const auto one = terms.parts(left);
+  const auto other = terms.parts(right);
+  for (std::size_t at = 0; at < one.size(); ++at) {
+    const Value equal = compare(Function::kEqual, one[at], other[at], terms);
+    if (equal != Value::boolean(true)) return compare(op, one[at], other[at], terms);
+  }
+  return Value::boolean(relation_holds(op, false, false));
+}
+
+std::weak_ordering order_triples(Value left, Value right, const TermTable& terms) {
+  const auto one = terms.parts(left);
+  const auto other = terms.parts(right);
+  for (std::size_t at = 0; at < one.size(); ++at) {
+    if (const auto ordering = order_by_value(one[at], other[at], terms); std::is_neq(ordering))
+      return ordering;
+  }
+  return std::weak_ordering::equivalent;
+}
+
 }  // namespace
 
 Value compare(Function op, Value left, Value right, const TermTable& terms) {
   if (const Value result = compare_inline(op, left, right); result.is_bound()) return result;
   if (!left.is_bound() || !right.is_bound()) return {};
+  if (left.kind() == Kind::kTriple && right.kind() == Kind::kTriple)
+    return compare_triples(op, left, right, terms);
   if (const auto ordering = compare_values(left, right, terms)) {
     if (*ordering == std::partial_ordering::unordered) return Value::boolean(op == Function::kNotEqual);
     return Value::boolean(relation_holds(op, std::is_gt(*ordering), std::is_lt(*ordering)));
@@ -147,6 +182,7 @@ std::weak_ordering order_by_value(Value left, Value right, const TermTable& term
     case Rank::kBoolean:
     case Rank::kDuration: return terms.denoted(left).as_integer() <=> terms.denoted(right).as_integer();
     case Rank::kNumber: return order_numbers(*as_number(left, terms), *as_number(right, terms));
+    case Rank::kTriple: return order_triples(left, right, terms);
     case Rank::kNaN: return std::weak_ordering::equivalent;
     case Rank::kMoment: return as_moment(left, terms)->instant() <=> as_moment(right, terms)->instant();
     default: return order_spellings(left, right, terms);
@@ -161,6 +197,11 @@ std::strong_ordering order(Value left, Value right, const TermTable& terms) {
 }
 
 std::uint64_t hash_by_value(Value value, const TermTable& terms) {
+  if (value.kind() == Kind::kTriple) {
+    std::uint64_t hash = 0;
+    for (const Value part : terms.parts(value)) hash = model::mix(hash, hash_by_value(part, terms));
+    return hash;
+  }
   const Value meaning = terms.denoted(value);
   if (meaning.is_number()) {
     const double real = (value.is_interned() ? as_number(value, terms)->value : value).to_double();

@@ -1,6 +1,7 @@
 #include "sparql/results.h"
 
 #include <algorithm>
+#include <array>
 #include <ostream>
 #include <utility>
 
@@ -8,6 +9,7 @@
 
 #include "model/inert_text.h"
 #include "model/lexical.h"
+#include "model/quoted_triple.h"
 #include "model/text.h"
 #include "model/unicode.h"
 #include "sparql/syntax/spelling.h"
@@ -20,12 +22,15 @@ using model::TermType;
 using model::TermView;
 using model::Value;
 
+constexpr std::array<std::string_view, 3> kPartNames{"subject", "predicate", "object"};
+
 bool is_ask(const QueryResult& result) { return result.form == Query::Form::kAsk; }
 std::string_view answer_of(const QueryResult& result) { return result.rows.empty() ? "false" : "true"; }
 
 // What the JSON and XML formats call it.
 std::string_view name_of(TermType type) {
   if (type == TermType::kIri) return "uri";
+  if (type == TermType::kTriple) return "triple";
   return type == TermType::kBlank ? "bnode" : "literal";
 }
 
@@ -51,6 +56,23 @@ std::string json(std::string_view text) {
   return quoted;
 }
 
+void write_json_term(const TermView& term, std::ostream& out) {
+  out << R"({"type":)" << json(name_of(term.type)) << R"(,"value":)";
+  if (term.type == TermType::kTriple) {
+    const model::QuotedParts parts(term.text);
+    for (std::size_t at = 0; at < kPartNames.size(); ++at) {
+      out << (at == 0 ? '{' : ',') << json(kPartNames[at]) << ':';
+      write_json_term(parts[at], out);
+    }
+    out << '}';
+  } else {
+    out << json(term.text);
+  }
+  if (!term.language.empty()) out << R"(,"xml:lang":)" << json(term.language);
+  if (!term.datatype.empty()) out << R"(,"datatype":)" << json(term.datatype);
+  out << '}';
+}
+
 void write_json(const QueryResult& result, const TermTable& terms, std::ostream& out) {
   if (is_ask(result)) {
     out << R"({"head":{},"boolean":)" << answer_of(result) << "}\n";
@@ -64,11 +86,8 @@ void write_json(const QueryResult& result, const TermTable& terms, std::ostream&
     out << (row > 0 ? ",\n{" : "\n{");
     std::string_view separator;
     for_each_binding(result, row, terms, [&](const std::string& name, const TermView& term) {
-      out << std::exchange(separator, ",") << json(name) << R"(:{"type":)" << json(name_of(term.type))
-          << R"(,"value":)" << json(term.text);
-      if (!term.language.empty()) out << R"(,"xml:lang":)" << json(term.language);
-      if (!term.datatype.empty()) out << R"(,"datatype":)" << json(term.datatype);
-      out << '}';
+      out << std::exchange(separator, ",") << json(name) << ':';
+      write_json_term(term, out);
     });
     out << '}';
   }
@@ -98,15 +117,32 @@ std::string xml(std::string_view text) {
   return escaped;
 }
 
+void write_xml_term(const TermView& term, std::ostream& out) {
+  out << '<' << name_of(term.type);
+  if (!term.language.empty()) out << " xml:lang=\"" << xml(term.language) << '"';
+  if (!term.datatype.empty()) out << " datatype=\"" << xml(term.datatype) << '"';
+  out << '>';
+  if (term.type == TermType::kTriple) {
+    const model::QuotedParts parts(term.text);
+    for (std::size_t at = 0; at < kPartNames.size(); ++at) {
+      out << '<' << kPartNames[at] << '>';
+      write_xml_term(parts[at], out);
+      out << "</" << kPartNames[at] << '>';
+    }
+  } else {
+    out << xml(term.text);
+  }
+  out << "</" << name_of(term.type) << '>';
+}
+
 void write_xml_solutions(const QueryResult& result, const TermTable& terms, std::ostream& out) {
   out << "  <results>\n";
   for (std::size_t row = 0; row < result.rows.size(); ++row) {
     out << "    <result>\n";
     for_each_binding(result, row, terms, [&](const std::string& name, const TermView& term) {
-      out << "      <binding name=\"" << xml(name) << "\"><" << name_of(term.type);
-      if (!term.language.empty()) out << " xml:lang=\"" << xml(term.language) << '"';
-      if (!term.datatype.empty()) out << " datatype=\"" << xml(term.datatype) << '"';
-      out << '>' << xml(term.text) << "</" << name_of(term.type) << "></binding>\n";
+      out << "      <binding name=\"" << xml(name) << "\">";
+      write_xml_term(term, out);
+      out << "</binding>\n";
     });
     out << "    </result>\n";
   }

@@ -13,7 +13,7 @@ Id Translator::id_of(model::Value value) {
 }
 
 Id Translator::look_up(model::Value value) {
-  if (!value.is_bound()) return kNoId;
+  if (!value.is_bound() || value.kind() == model::Kind::kTriple) return kNoId;
   const model::TermView term = terms_.view(value, scratch_);
   if (term.type == model::TermType::kBlank) {
     if (!term.text.starts_with(blank_prefix_)) return kNoId;

@@ -79,6 +79,10 @@ class Updater {
     if (value.kind() == model::Kind::kBlank && context_.terms.text(value).starts_with(kStoredBlank)) {
       return translator().id_of(value);
     }
+    if (value.kind() == model::Kind::kTriple) {
+      throw model::DataError(fmt::format("cannot insert {}: a store does not hold quoted triples",
+                                         model::printable(context_.terms.text(value))));
+    }
     std::string scratch;
     const model::TermView term = context_.terms.view(value, scratch);
     const std::string_view iri = term.type == model::TermType::kIri ? term.text : term.datatype;

@@ -54,7 +54,7 @@ Family family_of_result(Function function) {
     case kOr: case kAnd: case kNot: case kEqual: case kNotEqual: case kLess: case kLessOrEqual: case kGreater:
     case kGreaterOrEqual: case kIn: case kNotIn: case kBound: case kSameTerm: case kIsIri: case kIsBlank:
     case kIsLiteral: case kIsNumeric: case kStrStarts: case kStrEnds: case kContains: case kLangMatches:
-    case kRegex:
+    case kRegex: case kIsTriple:
       return Family::kBoolean;
     case kStrLen: case kRound: case kCeil: case kFloor: case kYear: case kMonth: case kDay: case kHours:
     case kMinutes: case kSeconds: case kPi: case kExp: case kExp10: case kLog: case kLog10: case kPow:

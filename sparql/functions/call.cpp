@@ -95,7 +95,7 @@ Value call_on_terms(Function function, Arguments arguments, Value constant, Term
     case Function::kIsNumeric: return Value::boolean(terms.denoted(term).is_number());
     case Function::kStr:
       if (term.kind() == Kind::kString) return term;
-      if (term.kind() == Kind::kBlank) return {};
+      if (term.kind() == Kind::kBlank || term.kind() == Kind::kTriple) return {};
       return term.is_interned() ? terms.string(terms.text(term)) : terms.string(terms.lexical_form(term));
     case Function::kLang: return term.is_literal() ? terms.string(terms.language(term)) : Value();
     case Function::kDatatype: return term.is_literal() ? terms.iri(terms.datatype(term)) : Value();
@@ -105,6 +105,16 @@ Value call_on_terms(Function function, Arguments arguments, Value constant, Term
     case Function::kStrUuid: return terms.string(random_uuid());
     default: return make_literal(function, term, arguments[1], terms);
   }
+}
+
+Value call_on_triples(Function function, Arguments arguments, TermTable& terms) {
+  if (function == Function::kTriple) return terms.triple(arguments[0], arguments[1], arguments[2]);
+  const bool is_triple = arguments[0].kind() == Kind::kTriple;
+  if (function == Function::kIsTriple) return Value::boolean(is_triple);
+  if (!is_triple) return {};
+  const auto [subject, predicate, object] = terms.parts(arguments[0]);
+  if (function == Function::kSubject) return subject;
+  return function == Function::kPredicate ? predicate : object;
 }
 
 double mathematics(Function function, double x, double y) {
@@ -178,6 +188,7 @@ Value call(Function function, Arguments arguments, Value constant, TermTable& te
   if (among(Function::kRound, Function::kFloor) || among(Function::kExp, Function::kAtan2))
     return call_on_numbers(function, arguments, terms);
   if (among(Function::kYear, Function::kTz)) return part_of_moment(function, arguments[0], terms);
+  if (among(Function::kTriple, Function::kIsTriple)) return call_on_triples(function, arguments, terms);
   return {};
 }
 

@@ -33,7 +33,7 @@ Value to_string(Value value, TermTable& terms) {
     if (text.ends_with(".0")) text.resize(text.size() - 2);
     return terms.string(text);
   }
-  if (!value.is_bound() || value.kind() == Kind::kBlank) return {};
+  if (!value.is_bound() || value.kind() == Kind::kBlank || value.kind() == Kind::kTriple) return {};
   const Value meaning = terms.denoted(value);
   return terms.string(terms.lexical_form(meaning.kind() == Kind::kDateTime ? value : meaning));
 }

@@ -67,6 +67,35 @@ TEST_CASE("integers and decimals are exact, also beyond 64 bits") {
          {"'042'^^xsd:int + 0", "42"}});
 }
 
+TEST_CASE("quoted triples are made, taken apart and compared") {
+  check({{"SUBJECT(TRIPLE(:s, :p, 1))", ":s"},
+         {"PREDICATE(TRIPLE(:s, :p, 1))", ":p"},
+         {"OBJECT(SUBJECT(TRIPLE(TRIPLE(:s, :p, 1), :q, 2)))", "1"},
+         {"SUBJECT(:s)", "UNDEF"},
+         {"TRIPLE(1, :p, 1)", "UNDEF"},
+         {"isTRIPLE(TRIPLE(:s, :p, 1)) && !isTRIPLE(:s)", "true"},
+         {"isLITERAL(TRIPLE(:s, :p, 1))", "false"},
+         {"STR(TRIPLE(:s, :p, 1))", "UNDEF"},
+         {"xsd:string(TRIPLE(:s, :p, 1))", "UNDEF"},
+         {"TRIPLE(:s, :p, 1) = TRIPLE(:s, :p, 1.0)", "true"},
+         {"sameTerm(TRIPLE(:s, :p, 1), TRIPLE(:s, :p, 1.0))", "false"},
+         {"TRIPLE(:s, :p, 1) != TRIPLE(:t, :p, 1)", "true"},
+         {"TRIPLE(:s, :p, 1) = :s", "false"},
+         {"TRIPLE(:s, :p, 9) < TRIPLE(:s, :p, 10)", "true"},
+         {"TRIPLE(:s, :p, 1) < TRIPLE(:t, :p, 1)", "UNDEF"}});
+}
+
+TEST_CASE("quoted triples sort last, by their parts, and hash by value") {
+  World world;
+  const auto triple = [&](Value object) {
+    return world.terms.triple(world.term(":s"), world.term(":p"), object);
+  };
+  CHECK(std::is_lt(sparql::order(world.term("'z'"), triple(Value::integer(9)), world.terms)));
+  CHECK(std::is_lt(sparql::order(triple(Value::integer(9)), triple(Value::integer(10)), world.terms)));
+  CHECK(sparql::hash_by_value(triple(Value::integer(1)), world.terms) ==
+        sparql::hash_by_value(triple(Value::real(1)), world.terms));
+}
+
 TEST_CASE("floats and doubles follow IEEE 754") {
   check({{"1 / 0e0", "'INF'^^xsd:double"},
          {"0e0/0 = 0e0/0", "false"},
