@@ -13,6 +13,18 @@ using Role = sparql::Variable::Role;
 
 constexpr std::string_view kGeneratedAtTime = "http://www.w3.org/ns/prov#generatedAtTime";
 
+// As a constant, or as the test that the parser has made of it.
+bool has_quoted_triple(const sparql::Pattern& pattern) {
+  const auto is_quoting = [](const sparql::TriplePattern& triple) {
+    return triple.subject.constant.kind() == model::Kind::kTriple ||
+           triple.object.constant.kind() == model::Kind::kTriple;
+  };
+  return std::ranges::any_of(pattern.triples, is_quoting) ||
+         std::ranges::count(pattern.expressions, sparql::Function::kIsTriple, &sparql::Expression::function) >
+             0 ||
+         std::ranges::any_of(pattern.children, has_quoted_triple);
+}
+
 // Renumbers the slots of a mapping's block as GraphMapping has them.
 class MappingBinder {
  public:
@@ -21,7 +33,10 @@ class MappingBinder {
       : context_(context), alias_(std::move(alias)), schema_(schema), variables_(variables) {}
 
   GraphMapping bind(const sparql::Block& block) && {
-    if (!block.filters.empty() || block.body.op != sparql::Pattern::Op::kBgp) {
+    if (has_quoted_triple(block.body)) {
+      context_.error(block.body.span, "a mapping cannot hold a quoted triple",
+                     "give the statement a node of its own, as in [ rdf:subject ... ; rdf:object ... ]");
+    } else if (!block.filters.empty() || block.body.op != sparql::Pattern::Op::kBgp) {
       context_.error(block.filters.empty() ? block.body.span : block.filters.front().span,
                      "a mapping holds only triples",
                      "compute a value in an attribute; a triple with an unbound attribute is left out");

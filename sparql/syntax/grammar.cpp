@@ -115,6 +115,10 @@ constexpr x3::rule<struct IriRule> iri{"an IRI"};
 constexpr x3::rule<struct TermRule> term{kTerm};
 constexpr x3::rule<struct ResourceRule> resource{"a variable or an IRI"};
 constexpr x3::rule<struct NodeRule> node{kTerm};
+constexpr x3::rule<struct ObjectRule> object{kTerm};
+constexpr x3::rule<struct QuotedRule> quoted{"'<<'"};
+constexpr x3::rule<struct QuotedPartRule> quoted_part{kTerm};
+constexpr x3::rule<struct QuotedVerbRule> quoted_verb{kProperty};
 constexpr x3::rule<struct PropertyRule> property{kProperty};
 constexpr x3::rule<struct PropertiesRule> properties{kProperty};
 constexpr x3::rule<struct TriplesRule> triples{"a triple"};
@@ -214,12 +218,18 @@ constexpr auto path_def = nested(chain(Kind::kAlternative, separated(path_sequen
 
 // Triples
 
-constexpr auto node_def = blank_label | term |
+constexpr auto quoted_part_def = blank_label | term | quoted | tree(Kind::kBlankNode, lit("[") > lit("]"));
+constexpr auto quoted_verb_def = resource | leaf(Kind::kTypeKeyword, "a");
+constexpr auto quoted_def =
+    tree(Kind::kQuoted, lit("<<") > nested(x3::expect[quoted_part] > quoted_verb > quoted_part) > lit(">>"));
+constexpr auto object_def =
+    chain(Kind::kAnnotated, node >> -(lit("{|") > nested(x3::expect[properties]) > lit("|}")));
+constexpr auto node_def = blank_label | term | quoted |
                           nested(tree(Kind::kBlankNode, lit("[") > -properties > lit("]")) |
                                  tree(Kind::kCollection, lit("(") > *node > lit(")")));
 constexpr auto property_def =
-    tree(Kind::kProperty, (variable | path | attribute | (windowed >> leaf(Kind::kAtKeyword, "@"))) > node >
-                              *(lit(",") > node));
+    tree(Kind::kProperty, (variable | path | attribute | (windowed >> leaf(Kind::kAtKeyword, "@"))) > object >
+                              *(lit(",") > object));
 constexpr auto properties_def = property >> *(lit(";") >> -property);
 // Only `[ :p :o ]` and `( :a :b )` stand alone.
 constexpr auto stands_alone = &((lit("[") >> !lit("]")) | (lit("(") >> !lit(")")));
@@ -249,7 +259,7 @@ constexpr auto bracketed_def = lit("(") > expression > lit(")");
 constexpr auto constraint_def = bracketed | tree(Kind::kExists, lit("EXISTS") > group) |
                                 tree(Kind::kNotExists, (lit("NOT") >> lit("EXISTS")) > group) |
                                 tree(Kind::kCall, (iri | function_name) >> arguments);
-constexpr auto primary_def = constraint | term | name;
+constexpr auto primary_def = constraint | term | quoted | name;
 // `-1` is a literal, and `-1m` the negation of one.
 constexpr auto sign = op("-") | op("+");
 constexpr auto signs_number = !(extended >> (lit("-") | lit("+")) >> any(&Scanner::duration)) >>
@@ -294,7 +304,7 @@ constexpr auto window_element =
 
 // Patterns
 
-constexpr auto cell = term | leaf(Kind::kUndef, "UNDEF");
+constexpr auto cell = term | quoted | leaf(Kind::kUndef, "UNDEF");
 constexpr auto table_def = (tree(Kind::kRow, variable) > lit("{") > *tree(Kind::kRow, cell) > lit("}")) |
                            (tree(Kind::kRow, lit("(") > *variable > lit(")")) > lit("{") >
                             *tree(Kind::kRow, lit("(") > *cell > lit(")")) > lit("}"));
@@ -383,6 +393,7 @@ constexpr auto update =
 BOOST_SPIRIT_DEFINE(quads, graph_name, one_graph, graphs, change, operation)
 BOOST_SPIRIT_DEFINE(dataset, stream, amount, size, extent_end, extent, window_on, from_window, stream_group)
 BOOST_SPIRIT_DEFINE(iri, term, resource, node, property, properties, triples, triple_end)
+BOOST_SPIRIT_DEFINE(object, quoted, quoted_part, quoted_verb)
 BOOST_SPIRIT_DEFINE(path, path_sequence, path_step, path_element, link, excluded_link, excluded_links)
 BOOST_SPIRIT_DEFINE(expression, conjunction, comparison, sum, product, unary, primary, bracketed)
 BOOST_SPIRIT_DEFINE(list, list_end, arguments, constraint)

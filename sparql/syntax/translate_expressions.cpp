@@ -84,6 +84,7 @@ Expression Translator::unlocated_expression(const Tree& tree) {
     case Kind::kBinary: return binary(tree);
     case Kind::kUnary:
       return make_call(operator_of(tree.children.front().text, true), only(expression(tree.children.back())));
+    case Kind::kQuoted: return quoted_expression(tree);
     case Kind::kExists: return exists(tree);
     case Kind::kNotExists: return make_call(Function::kNot, only(exists(tree)));
     case Kind::kCall: return tree.children.front().kind == Kind::kName ? keyword_call(tree) : iri_call(tree);

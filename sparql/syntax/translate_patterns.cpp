@@ -55,7 +55,11 @@ Block Translator::block(const Tree& group) {
     } else if (element.kind == Kind::kTriples) {
       Triples triples{.scope = scope};
       add_triples(element, triples);
-      join(block.body, {.triples = std::move(triples.list), .span = element.span});
+      if (triples.quoted.empty()) {
+        join(block.body, {.triples = std::move(triples.list), .span = element.span});
+      } else {
+        for (const TriplePattern& triple : triples.list) join(block.body, unquoted(triple, triples));
+      }
     } else {
       if (applies_to_left(element)) {
         block.body = applied(element, std::move(block.body));
@@ -149,6 +153,7 @@ Pattern Translator::values(const Tree& tree) {
 }
 
 model::Value Translator::cell_value(const Tree& cell) {
+  if (cell.kind == Kind::kQuoted) return quoted_cell(cell);
   const Node node = term(cell);
   if (node.is_variable()) fail(cell.span, "a row of VALUES cannot hold a variable", "use BIND");
   return node.constant;

@@ -75,6 +75,8 @@ Query Translator::query(const Tree& form) {
   Query query{.form = form_of(form.kind)};
   if (form.kind == Kind::kConstruct) query.construct = construct_template(form);
   query.select = select(form);
+  for (Assignment& triple : template_triples_) query.select.projection.push_back(std::move(triple));
+  template_triples_.clear();
   for (const Tree& clause : form.children) {
     if (clause.kind == Kind::kFrom) query.from.push_back(constant(clause.children.front()));
     if (clause.kind == Kind::kFromNamed) query.from_named.push_back(constant(clause.children.front()));

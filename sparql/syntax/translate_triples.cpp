@@ -45,7 +45,8 @@ Node Translator::fresh_node(model::Span span, const Triples& triples) {
 }
 
 // The node itself; add_contents() adds the triples that stand inside it.
-Node Translator::graph_node(const Tree& tree, const Triples& triples) {
+Node Translator::graph_node(const Tree& tree, Triples& triples) {
+  if (tree.kind == Kind::kQuoted) return quoted_node(tree, triples);
   if (tree.kind == Kind::kCollection && tree.children.empty()) {
     return {.constant = context_.terms.iri(model::iri::kNil), .span = tree.span};
   }
@@ -90,11 +91,18 @@ void Translator::add_properties(const Node& subject, std::span<const Tree> prope
       fail(verb.span, "a template cannot hold a path", "write one triple for each step");
     }
     if (verb.kind == Kind::kVariable) term(verb);  // slots are numbered in the order of the text
-    for (const Tree& tree : std::span(property.children).subspan(1)) {
+    for (const Tree& written : std::span(property.children).subspan(1)) {
+      const bool is_annotated = written.kind == Kind::kAnnotated;
+      const Tree& tree = is_annotated ? written.children.front() : written;
       const Node object = graph_node(tree, triples);
       const model::Span span{tree.span.file, subject.span.begin, tree.span.end};
       add_path({.subject = subject, .object = object, .span = span}, verb, triples);
       add_contents(tree, object, triples);
+      if (!is_annotated) continue;
+      if (is_compound_path(verb))
+        fail(verb.span, "a path cannot be annotated", "write one triple for each step");
+      add_properties(quote({subject, term(verb), object, nullptr, span}, triples),
+                     std::span(written.children).subspan(1), triples);
     }
   }
 }

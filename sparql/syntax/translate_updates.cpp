@@ -61,7 +61,13 @@ Update Translator::modification(const Tree& operation) {
     (clause.kind == Kind::kDelete ? update.deletions : update.insertions) =
         quad_template(clause, update.with);
   }
-  if (operation.find(Kind::kData) != nullptr) return update;
+  if (operation.find(Kind::kData) != nullptr) {
+    if (!template_triples_.empty()) {
+      fail(context_.variables[template_triples_.front().slot].span,
+           "a quoted triple has a literal as its subject, or is nested too deeply");
+    }
+    return update;
+  }
   // The quads of DELETE WHERE are its pattern too, and have a group's shape.
   Tree form = operation;
   if (form.children.size() == 1) form.children.front().kind = Kind::kGroup;

@@ -55,6 +55,7 @@ class Translator {
     std::vector<TriplePattern> list;
     std::size_t scope = 0;  // of its blank node labels
     bool is_template = false;
+    std::map<Slot, TriplePattern> quoted;  // by the hidden variables that stand for them in a pattern
   };
   struct Label {
     Slot slot;
@@ -76,13 +77,21 @@ class Translator {
   // translate_triples.cpp
   void add_triples(const Tree& tree, Triples& triples);
   Node fresh_node(model::Span span, const Triples& triples);
-  Node graph_node(const Tree& tree, const Triples& triples);
+  Node graph_node(const Tree& tree, Triples& triples);
   void add_contents(const Tree& tree, const Node& node, Triples& triples);
   void add_properties(const Node& subject, std::span<const Tree> properties, Triples& triples);
   void add_triple(TriplePattern triple, Triples& triples);
   void add_path(TriplePattern ends, const Tree& verb, Triples& triples);
   Path path(const Tree& tree);
   Path negated_path(const Tree& tree);
+
+  // translate_quoted.cpp
+  Node quoted_node(const Tree& tree, Triples& triples);
+  Node quote(const TriplePattern& triple, Triples& triples);
+  // The triple as a group of its own, which also takes its quoted triples apart.
+  Pattern unquoted(const TriplePattern& triple, const Triples& triples);
+  Expression quoted_expression(const Tree& tree);
+  model::Value quoted_cell(const Tree& tree);
 
   // translate_expressions.cpp
   std::vector<Expression> expressions(std::span<const Tree> trees);
@@ -126,7 +135,8 @@ class Translator {
   const ParseContext& context_;
   std::map<std::pair<Variable::Role, std::string>, Slot> slots_;
   std::map<std::string, Label> labels_;
-  WindowedQuery* windowed_ = nullptr;  // the one at hand
+  std::vector<Assignment> template_triples_;  // the quoted ones, inner before outer
+  WindowedQuery* windowed_ = nullptr;         // the one at hand
   std::size_t scopes_ = 0;
   std::size_t template_blanks_ = 0;
   std::size_t chain_ = 0;

@@ -36,6 +36,8 @@ enum class Kind : std::uint8_t {
   kLiteral,     // a string, then a language or a datatype
   kBlankNode,   // properties
   kCollection,  // nodes
+  kQuoted,      // a subject, a verb and an object
+  kAnnotated,   // an object, then the properties of its triple
   kProperty,    // a verb, then objects
   kTriples,     // a subject, then properties
 

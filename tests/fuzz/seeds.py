@@ -34,7 +34,7 @@ TARGETS = {
     ),
     "sparql": Target(
         ("rq", "sparql"),
-        ("tests/sparql_syntax/*.cpp", "tests/sparql/e*_test.cpp", "tests/kb/update_test.cpp"),
+        ("tests/sparql_syntax/*.cpp", "tests/sparql/[eq]*_test.cpp", "tests/kb/update_test.cpp"),
         ("sparql/syntax/*.cpp", "sparql/tokens.cpp"),
         (b"%s", b"SELECT * %s", b"SELECT (%s AS ?v) {}"),
     ),

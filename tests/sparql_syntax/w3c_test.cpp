@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 
+#include "sparql/update.h"
 #include "tests/sparql_syntax/support.h"
 #include "tests/support/files.h"
 
@@ -21,8 +22,8 @@ std::vector<Entry> entries_of(const fs::path& manifest) {
   for (std::string line; std::getline(lines, line);) {
     const std::size_t start = line.find_first_not_of(" \t");
     if (start == std::string::npos || line[start] == '#') continue;
-    if (line.find("mf:NegativeSyntaxTest") != std::string::npos) is_valid = false;
-    const std::size_t end = line.find(".rq>");
+    if (line.find("mf:Negative") != std::string::npos) is_valid = false;
+    const std::size_t end = std::min(line.find(".rq>"), line.find(".ru>"));
     if (end == std::string::npos) continue;
     const std::size_t begin = line.rfind('<', end) + 1;
     entries.push_back({manifest.parent_path() / line.substr(begin, end + 3 - begin), is_valid});
@@ -64,6 +65,33 @@ TEST_CASE("the W3C's valid queries parse and print, and its invalid ones are ref
   std::cout << suite << ": " << valid << " valid and " << invalid << " invalid queries\n";
   CHECK(valid > 250);
   CHECK(invalid > 30);
+}
+
+TEST_CASE("the valid queries and updates of SPARQL-star parse, and its invalid ones are refused") {
+  const auto archive = public_data("w3c/rdf-star-sparql.tar.gz");
+  if (!archive) return;
+  const ScratchFolder folder;
+  REQUIRE(std::system(("tar -xzf '" + *archive + "' -C '" + folder.path() + "'").c_str()) == 0);
+
+  const std::vector<Entry> entries = entries_of(folder.path() + "/rdf-star/sparql/syntax/manifest.ttl");
+  CHECK(entries.size() == 63);
+  for (const Entry& entry : entries) {
+    const std::string text = contents_of(entry.query);
+    INFO(entry.query << '\n' << text);
+    model::TermTable terms;
+    const auto parse = [&] {
+      if (entry.query.ends_with(".ru")) {
+        sparql::parse_update(text, 0, terms, {});
+      } else {
+        sparql::parse_query(text, 0, terms, {});
+      }
+    };
+    if (entry.is_valid) {
+      CHECK_NOTHROW(parse());
+    } else {
+      CHECK_THROWS_AS(parse(), model::SyntaxError);
+    }
+  }
 }
 
 }  // namespace semcep::tests
