@@ -1,0 +1,2 @@
+semcep_script_test(citybench citybench_test.py)
+semcep_script_test(csrbench csrbench_test.py)
