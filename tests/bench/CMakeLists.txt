@@ -8,3 +8,5 @@ add_test(NAME bench_ontology COMMAND ${PROJECT_SOURCE_DIR}/bench/ontology --buil
                                      --events 50000 --hermit-events 0 --rounds 1 --no-targets)
 add_test(NAME bench_scaling COMMAND ${PROJECT_SOURCE_DIR}/bench/scaling --build ${PROJECT_BINARY_DIR} --ticks 5000
                                     --rounds 1 --no-targets)
+add_test(NAME bench_queries COMMAND ${PROJECT_SOURCE_DIR}/bench/queries --build ${PROJECT_BINARY_DIR}
+                                    --events 25000 --ticks 100000 --rounds 1 --no-targets --part growth floor)
