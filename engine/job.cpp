@@ -130,7 +130,8 @@ std::string hint_for_name(const std::string& name, const std::vector<std::string
 }
 
 kb::KnowledgeOptions knowledge_options(const Job& job, const RunOptions& options) {
-  kb::KnowledgeOptions asking{.notify = options.notify, .stop = options.stop};
+  kb::KnowledgeOptions asking{
+      .notify = options.notify, .stop = options.stop, .writes_stores = options.writes_stores};
   if (!job.program.ontologies.empty()) asking.ontology = &job.ontology;
   if (options.on_progress) {
     asking.on_load = [show = options.on_progress](const kb::LoadProgress* now) {

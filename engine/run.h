@@ -42,7 +42,8 @@ struct RunOptions {
   bool skip_rejects = false;
   bool skip_live_rejects = true;
   bool close_windows = false;
-  double speed = 0;  // 0: as fast as it goes
+  bool writes_stores = false;  // else what rules add to a store or remove from it lasts for the run
+  double speed = 0;            // 0: as fast as it goes
   std::size_t threads = 1;
   std::optional<std::size_t> max_memory;
   std::string plan = "auto";  // a strategy, or a file

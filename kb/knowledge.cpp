@@ -10,6 +10,7 @@
 #include "kb/merged_dataset.h"
 #include "kb/source.h"
 #include "kb/store/files.h"
+#include "kb/store/update.h"
 
 namespace semcep::kb {
 namespace {
@@ -105,6 +106,15 @@ struct Knowledge::State {
     return unnamed.size() == 1 ? unnamed.front() : nullptr;
   }
 
+  // Null unless the name stands for one store.
+  [[nodiscard]] const std::string* folder_of(const std::string& name) const {
+    const auto members = named.find(name);
+    if (members == named.end() || members->second.size() != 1) return nullptr;
+    const auto& [group, source] = *std::ranges::find(sources, members->second.front(),
+                                                     [](const auto& entry) { return entry.second.get(); });
+    return group.kind == Group::Kind::kStore ? &group.locations.front() : nullptr;
+  }
+
   SourceContext context;
   std::map<Group, std::unique_ptr<Source>> sources;
   std::map<std::string, std::vector<Source*>> named;
@@ -171,6 +181,29 @@ std::uint64_t Knowledge::refresh() {
 }
 
 std::uint64_t Knowledge::version() const { return state_->version; }
+
+void Knowledge::require_store(const std::string& name, const std::string& user) const {
+  if (state_->folder_of(name) != nullptr) return;
+  throw model::UsageError(
+      user + " changes " + (name.empty() ? "the knowledge" : "'" + name + "'") + ", which is not one store",
+      "make one with 'semcep kb load STORE FILE', and give that alone");
+}
+
+bool Knowledge::change(const std::string& name, const model::Table& removed, const model::Table& added) {
+  if (!state_->context.options.writes_stores) return false;
+  const auto quads_of = [](const model::Table& triples) {
+    std::vector<sparql::QuadPattern> quads(triples.size());
+    for (std::size_t row = 0; row < triples.size(); ++row)
+      quads[row].triple = {
+          {.constant = triples[row][0]}, {.constant = triples[row][1]}, {.constant = triples[row][2]}};
+    return quads;
+  };
+  update_store(*state_->folder_of(name), {{.deletions = quads_of(removed), .insertions = quads_of(added)}},
+               state_->context.terms);
+  return true;
+}
+
+void Knowledge::notify(const std::string& note) const { state_->context.notify(note); }
 
 Traffic Knowledge::traffic() const {
   const SourceContext& context = state_->context;

@@ -40,6 +40,7 @@ struct KnowledgeOptions {
   std::function<void()> before_waiting;     // called before waiting for an endpoint that is down
   const Ontology* ontology = nullptr;       // borrowed; with one, the default graph is what is entailed
   std::function<void(const LoadProgress*)> on_load;  // while dumps are first read; null at the end
+  bool writes_stores = false;
 };
 
 // An endpoint cut an answer that can be neither split nor paged. A narrower question may still succeed.
@@ -96,6 +97,13 @@ class Knowledge {
   // call for every batch, while no look-up is under way. Returns the version, which grows with each change.
   std::uint64_t refresh();
   [[nodiscard]] std::uint64_t version() const;
+
+  // Throws model::UsageError unless the source of that name is one store. `user` wants to change it.
+  void require_store(const std::string& name, const std::string& user) const;
+  // Commits triples to that store, for a later `refresh` to see. Without `writes_stores`, it returns false.
+  bool change(const std::string& name, const model::Table& removed, const model::Table& added);
+  // For a note to the user.
+  void notify(const std::string& note) const;
 
   [[nodiscard]] Traffic traffic() const;
 

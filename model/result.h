@@ -24,6 +24,7 @@ struct ResultSchema {
   std::string event;
   std::vector<ResultColumn> columns;
   bool is_graph = false;  // then the one column has an object for each triple
+  bool has_start = true;  // else a row's start is its time, and is not shown
 };
 
 // What brings a row about, where that is no event: the clock reaching its time, or passing it.

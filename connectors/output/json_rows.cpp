@@ -38,7 +38,8 @@ JsonRows::JsonRows(const std::vector<model::ResultSchema>& schemas, const model:
                    model::TextBuffer& out)
     : terms_(terms), out_(out) {
   for (const model::ResultSchema& schema : schemas) {
-    templates_.push_back({Fixed(json_string_between(R"({"event":)", schema.event, R"(,"time":")"))});
+    templates_.push_back(
+        {Fixed(json_string_between(R"({"event":)", schema.event, R"(,"time":")")), schema.has_start});
     for (const model::ResultColumn& column : schema.columns) {
       templates_.back().columns.push_back({column.shape, Fixed(json_string_between(",", column.name, ":"))});
       auto& keys = templates_.back().columns.back().field_keys;
@@ -52,7 +53,7 @@ void JsonRows::write(std::size_t schema, const model::ResultRow& row) {
   const Template& shape = templates_[schema];
   char* out = out_.room(shape.opening.room() + before_start_.room() + 2 * TimeWriter::kRoom);
   out = times_.write(shape.opening.write(out), row.time);
-  out = starts_.write(before_start_.write(out), row.start);
+  if (shape.has_start) out = starts_.write(before_start_.write(out), row.start);
   *out++ = '"';
   out_.commit(out);
   const Value* cell = row.cells.data();

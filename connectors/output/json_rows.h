@@ -41,6 +41,7 @@ class JsonRows {
   };
   struct Template {
     Fixed opening;
+    bool has_start = true;
     std::vector<Column> columns;
   };
 

@@ -41,7 +41,7 @@ class TrigSink final : public FileSink {
 
   void put_match(const std::string& node, const model::ResultSchema& schema, const model::ResultRow& row) {
     file_->put(fmt::format(" {} a {}", node, iri_of(schema.event)));
-    put_property("start", Value::date_time(row.start));
+    if (schema.has_start) put_property("start", Value::date_time(row.start));
     const Value* cell = row.cells.data();
     for (const model::ResultColumn& column : schema.columns) {
       const bool is_object = column.shape == Shape::kObject || column.shape == Shape::kObjects;
