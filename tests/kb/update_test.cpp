@@ -166,6 +166,20 @@ TEST_CASE("updates do to a store what they do to a set") {
   }
 }
 
+TEST_CASE("a quoted triple is neither stored nor taken for the string that spells it") {
+  const tests::ScratchFolder folder;
+  const std::string store = folder.path("store");
+  load_store(store, {folder.write("kb.nt", R"(<x:s> <x:p> "<< <x:a> <x:b> <x:c> >>" .)")});
+  model::TermTable terms;
+  const auto apply = [&](const std::string& verb) {
+    const std::string text = verb + " DATA { <x:s> <x:p> << <x:a> <x:b> <x:c> >> }";
+    return update_store(store, sparql::parse_update(text, 0, terms), terms);
+  };
+  CHECK_THROWS_WITH(apply("INSERT"), Catch::Contains("a store does not hold quoted triples"));
+  CHECK(apply("DELETE").deleted == 0);
+  CHECK(summarize_store(store).counts.triples == 1);
+}
+
 TEST_CASE("a reader moves on to what an update has committed") {
   const tests::ScratchFolder folder;
   const std::string store = folder.path("store");

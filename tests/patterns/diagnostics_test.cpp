@@ -43,6 +43,16 @@ void doubted(const std::string& clauses, const std::string& words) {
 }
 void accepted(const std::string& clauses) { wrong(event(clauses), ""); }
 
+TEST_CASE("a mapping has no quoted triples") {
+  for (const std::string triples :
+       {"?e :p << :a :b :c >>", "<< ?e :p e.x >> :by :c", "?e :p e.x {| :by :c |}"}) {
+    model::TermTable terms;
+    const std::string text = tests::kDeclarations + "STREAM s (x IRI) AS e { " + triples + " }";
+    CHECK_THAT(compile_text(text, "main.cep", {}, terms).render_diagnostics(),
+               Catch::Contains("a mapping cannot hold a quoted triple"));
+  }
+}
+
 TEST_CASE("syntax errors say what was expected") {
   wrong("«EVNT» E { MATCH ticks }", "expected a statement");
   wrong("STREAM «match» (x STRING)", "backticks");
