@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -17,6 +19,9 @@ struct CompileOptions {
   // If given, INCLUDE, KNOWLEDGE and ONTOLOGY may write only these names, each of which stands for a
   // location.
   std::optional<std::map<std::string, std::string>> resources;
+  // The triples of the RDF file after `RULES ... FROM`. It throws model::DataError.
+  std::function<std::vector<std::array<model::Value, 3>>(const std::string& path, model::TermTable& terms)>
+      read_triples;
 };
 
 struct Compilation {
