@@ -10,3 +10,4 @@ add_test(NAME bench_scaling COMMAND ${PROJECT_SOURCE_DIR}/bench/scaling --build 
                                     --rounds 1 --no-targets)
 add_test(NAME bench_queries COMMAND ${PROJECT_SOURCE_DIR}/bench/queries --build ${PROJECT_BINARY_DIR}
                                     --events 25000 --ticks 100000 --rounds 1 --no-targets --part growth floor)
+semcep_script_test(bench_clear clear_test.py)

@@ -1,0 +1,1 @@
+"""Multiple object tracking: the data of MOT15, and its scores."""
