@@ -54,9 +54,11 @@ Pipeline::Pipeline(const patterns::Program& program, const planner::Demand& dema
       statements_.push_back(
           {std::make_unique<PatternStage>(context, parallelism, output), {number}, producer.result.event});
     } else if (reasoner != demand.reasoners.end() && reasoner->reasoner == producer.index) {
-      statements_.push_back(
-          {make_reasoning_stage({program, knowledge, terms, budget_}, demand, *reasoner++, enricher, output),
-           patterns::producers_of(program, producer.index), program.reasoners[producer.index].name});
+      const reasoning::Surroundings surroundings{program, knowledge, terms, budget_};
+      auto stage = std::make_unique<ReasoningStage>(surroundings, demand, *reasoner++, enricher, output);
+      reasoning_stages_[producer.index] = stage.get();
+      statements_.push_back({std::move(stage), patterns::producers_of(program, producer.index),
+                             program.reasoners[producer.index].name});
     }
   }
   budget_.limit = max_memory;

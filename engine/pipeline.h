@@ -2,6 +2,7 @@
 // matches are events of the same round for the later ones.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -10,6 +11,8 @@
 #include "model/packed_graph.h"
 
 namespace semcep::engine {
+
+class ReasoningStage;
 
 class Pipeline {
  public:
@@ -30,6 +33,8 @@ class Pipeline {
   [[nodiscard]] std::uint64_t count_pending();
   [[nodiscard]] model::Time last_deadline();
   void mark(model::LiveTerms& live);
+  // The reasoner must be in the demand.
+  [[nodiscard]] ReasoningStage& stage_of(std::size_t reasoner) { return *reasoning_stages_.at(reasoner); }
 
   // Between rounds.
   void save(Checkpoint& checkpoint, const Fingerprints& fingerprints);
@@ -64,7 +69,8 @@ class Pipeline {
   model::ResultSink& sink_;
   model::Budget budget_;
   std::vector<Statement> statements_;
-  std::vector<std::optional<std::size_t>> schemas_;  // by producer, if it is emitted
+  std::map<std::size_t, ReasoningStage*> reasoning_stages_;  // among those, by reasoner
+  std::vector<std::optional<std::size_t>> schemas_;          // by producer, if it is emitted
   model::GraphPacker packer_;
 
   Round round_;

@@ -45,6 +45,7 @@ class Replay {
   // Leaves the seconds as they are.
   void count(RunStats& stats);
   [[nodiscard]] const enrichment::Enricher& enricher() const { return enricher_; }
+  [[nodiscard]] ReasoningStage& stage_of(std::size_t reasoner) { return pipeline_.stage_of(reasoner); }
 
  private:
   [[nodiscard]] connectors::SourceOptions reading_options();

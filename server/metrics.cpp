@@ -58,7 +58,7 @@ void add_programs(Page& page, const std::vector<Program>& programs) {
   counter("semcep_rejected_total", "Records that were late or bad.", &Totals::rejected);
   counter("semcep_kb_requests_total", "Requests to the knowledge.", &Totals::kb_requests);
   counter("semcep_kb_rows_total", "Rows from the knowledge.", &Totals::kb_rows);
-  page.begin("semcep_matches_total", "Matches, by their complex event.");
+  page.begin("semcep_matches_total", "Matches and rows, by their complex event or query.");
   for (const Program& program : programs) {
     for (const auto& [event, matches] : program.totals.matches_by_event)
       page.add(program.label + "," + label("event", event), matches);

@@ -126,6 +126,8 @@ std::vector<Cutter> cutters_of(Job& job) {
       add_sources(steps[step].source);
     }
   }
+  for (const planner::ReasonerDemand& wanted : job.demand.reasoners)
+    std::ranges::for_each(program.reasoners[wanted.reasoner].sources, add_sources);
   return cutters;
 }
 

@@ -1,4 +1,4 @@
-// For Graphviz: a box for each key's plan in force, and one for each statement's automaton.
+// For Graphviz: a box for each key's plan in force, each pattern's automaton and each reasoner's steps.
 
 #include <algorithm>
 
@@ -123,6 +123,23 @@ std::string statement_cluster(const Outline& outline, std::size_t number) {
                      automaton(outline, prefix), feeds);
 }
 
+std::string reasoner_cluster(const ReasonerOutline& outline) {
+  const std::string prefix = fmt::format("reasoner{}", outline.reasoner);
+  std::string text;
+  for (std::size_t at = 0; at < outline.steps.size(); ++at) {
+    const reasoning::OutlineStep& step = outline.steps[at];
+    Lines lines{fmt::format("step {}: {}", at + 1, step.action)};
+    if (!step.detail.empty()) add_sparql(lines, "", step.detail);
+    if (!step.fallback.empty()) lines.push_back("re-evaluated: " + step.fallback);
+    if (outline.is_counted) lines.push_back(model::counted(step.rows, "row"));
+    text += fmt::format("    {}_step{} [style={} {}]\n", prefix, at + 1,
+                        step.fallback.empty() ? "rounded" : "bold", label(lines));
+    for (const std::size_t input : step.inputs)
+      text += fmt::format("    {0}_step{1} -> {0}_step{2}\n", prefix, input + 1, at + 1);
+  }
+  return fmt::format("  subgraph cluster_{} {{\n    {}\n{}  }}\n", prefix, label({title_of(outline)}), text);
+}
+
 }  // namespace
 
 std::string as_dot(const Explanation& explanation) {
@@ -135,6 +152,7 @@ std::string as_dot(const Explanation& explanation) {
     text += key_cluster(explanation.keys[group], group);
   for (std::size_t number = 0; number < explanation.statements.size(); ++number)
     text += statement_cluster(explanation.statements[number], number);
+  for (const ReasonerOutline& outline : explanation.reasoners) text += reasoner_cluster(outline);
   return text + "}\n";
 }
 

@@ -47,12 +47,14 @@ std::vector<enrichment::GroupHistory> histories_of(const Job& job, const Replay&
 // What the input, if there is one, tells about each group.
 std::vector<enrichment::GroupHistory> observe(Job& job, RunOptions options, const Inputs& inputs,
                                               const enrichment::Options& planning, kb::Knowledge& knowledge,
-                                              std::optional<RunStats>& whole_run) {
+                                              Explanation& explanation) {
   const auto started = std::chrono::steady_clock::now();
   NoSink sink;
   Replay replay(job, options, inputs, planning, knowledge, sink);
-  if (whole_run) {
+  if (std::optional<RunStats>& whole_run = explanation.run) {
+    count_reasoners(job, replay);
     replay.run();
+    explanation.reasoners = outline_reasoners(job, replay);
     replay.count(*whole_run);
     whole_run->seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
   } else {
@@ -74,7 +76,7 @@ std::string explain(const RunOptions& options, bool analyze, Format format) {
   if (analyze) explanation.run.emplace();
   std::vector<enrichment::GroupHistory> histories(job.demand.groups.size());
   try {
-    if (reads_input) histories = observe(job, options, inputs, planning, knowledge, explanation.run);
+    if (reads_input) histories = observe(job, options, inputs, planning, knowledge, explanation);
   } catch (const model::Stopped&) {
     // The user did not wait for the inputs to be put in order.
   }
@@ -93,6 +95,7 @@ std::string explain(const RunOptions& options, bool analyze, Format format) {
   }
   for (const planner::StatementDemand& statement : job.demand.statements)
     explanation.statements.push_back(outline_of(job, statement));
+  if (explanation.reasoners.empty()) explanation.reasoners = outline_reasoners(job, knowledge);
 
   if (format == Format::kText) return as_text(explanation);
   return format == Format::kJson ? as_json(explanation) : as_dot(explanation);

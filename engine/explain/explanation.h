@@ -8,6 +8,7 @@
 #include "engine/explain/key_plans.h"
 #include "engine/explain/outline.h"
 #include "engine/job.h"
+#include "engine/reasoner_outline.h"
 
 namespace semcep::engine::explain {
 
@@ -16,6 +17,7 @@ struct Explanation {
   const Job& job;
   std::vector<KeyPlans> keys;  // by group
   std::vector<Outline> statements;
+  std::vector<ReasonerOutline> reasoners;
   std::optional<RunStats> run;  // under --analyze
   bool was_interrupted = false;
 

@@ -182,6 +182,35 @@ Json statement(const Outline& outline, const std::vector<KeyPlans>& keys) {
        {"states", list(outline.states, state)}});
 }
 
+Json reasoner(const ReasonerOutline& outline) {
+  const auto counted = [&](Members members, std::string_view name, std::uint64_t value) {
+    if (outline.is_counted) members.emplace_back(name, count(value));
+    return object(members);
+  };
+  const auto ends = [&](const std::vector<ReasonerOutline::End>& all, std::string_view unit) {
+    return list(all, [&](const auto& end) { return counted({{"name", text(end.name)}}, unit, end.count); });
+  };
+  const auto step = [&](std::size_t at) {
+    const reasoning::OutlineStep& each = outline.steps[at];
+    return counted({{"id", count(at + 1)},
+                    {"action", text(each.action)},
+                    {"detail", text(each.detail)},
+                    {"inputs", list(each.inputs, [](std::size_t input) { return count(input + 1); })},
+                    {"fallback", each.fallback.empty() ? "null" : text(each.fallback)}},
+                   "rows", each.rows);
+  };
+  const auto duration = [](model::Duration each) { return text(model::format_duration(each)); };
+  const Manner& manner = outline.manner;
+  return object({{"name", text(outline.name)},
+                 {"kind", text(manner.kind)},
+                 {"mode", text(manner.mode)},
+                 {"every", list(manner.steps, duration)},
+                 {"operator", manner.stream_operator.empty() ? "null" : text(manner.stream_operator)},
+                 {"sources", ends(outline.sources, "events")},
+                 {"steps", list(outline.steps.size(), step)},
+                 {"outputs", ends(outline.outputs, "rows")}});
+}
+
 Json whole_run(const Explanation& explanation, const RunStats& run) {
   return object({{"events", count(run.events)},
                  {"matches", count(run.matches)},
@@ -216,6 +245,7 @@ std::string as_json(const Explanation& explanation) {
   Members members{{"version", count(kPlanFileVersion)},
                   {"keys", enclosed('[', keys, ']')},
                   {"statements", list(explanation.statements, outline)},
+                  {"reasoners", list(explanation.reasoners, reasoner)},
                   {"definitions", list(definitions_of(explanation.job), definition)},
                   {"unfoldings", list(explanation.job.demand.graph_uses, unfolding)}};
   if (explanation.run) members.emplace_back("measured", whole_run(explanation, *explanation.run));

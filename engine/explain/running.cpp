@@ -13,7 +13,9 @@ RunningPlan::RunningPlan(const RunOptions& options, const Job& job, Replay& repl
       job_(job),
       replay_(replay),
       events_(job.program.streams.size()),
-      passed_(job.demand.tests.size()) {}
+      passed_(job.demand.tests.size()) {
+  count_reasoners(job, replay);
+}
 
 void RunningPlan::count_round() {
   for (std::size_t stream = 0; stream < events_.size(); ++stream)
@@ -25,7 +27,11 @@ void RunningPlan::count_round() {
 std::string RunningPlan::explanation(const RunStats& stats) {
   while (outlines_.size() < job_.demand.statements.size())
     outlines_.push_back(outline_of(job_, job_.demand.statements[outlines_.size()]));
-  Explanation explanation{.options = options_, .job = job_, .statements = outlines_, .run = stats};
+  Explanation explanation{.options = options_,
+                          .job = job_,
+                          .statements = outlines_,
+                          .reasoners = outline_reasoners(job_, replay_),
+                          .run = stats};
   for (std::size_t number = 0; number < job_.demand.groups.size(); ++number) {
     const planner::Group& group = job_.demand.groups[number];
     const enrichment::GroupHistory& history = replay_.enricher().history(number);

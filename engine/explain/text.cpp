@@ -171,6 +171,37 @@ std::string statement_section(const Outline& outline, const std::vector<KeyPlans
                      table(rows, "<<<", kIndent), automaton_of(outline));
 }
 
+std::string ends_of(const std::vector<ReasonerOutline::End>& ends, bool is_counted, std::string_view unit) {
+  Row parts;
+  for (const auto& [name, count] : ends)
+    parts.push_back(is_counted ? fmt::format("{} ({})", name, model::counted(count, unit)) : name);
+  return joined(parts, ", ");
+}
+
+std::string fallbacks_of(const ReasonerOutline& outline) {
+  std::string text;
+  for (std::size_t at = 0; at < outline.steps.size(); ++at) {
+    if (outline.steps[at].fallback.empty()) continue;
+    text += fmt::format("  Step {} falls back to re-evaluation: {}.\n", at + 1, outline.steps[at].fallback);
+  }
+  return text.empty() ? "  Every step is incremental.\n" : text;
+}
+
+std::string reasoner_section(const ReasonerOutline& outline) {
+  Rows rows{{"step", outline.is_counted ? "rows" : "", "action", "from", ""}};
+  for (std::size_t at = 0; at < outline.steps.size(); ++at) {
+    const reasoning::OutlineStep& step = outline.steps[at];
+    add_sparql(rows,
+               {std::to_string(at + 1), outline.is_counted ? model::with_thousands(step.rows) : "",
+                step.action, input_list(step.inputs)},
+               step.detail);
+  }
+  const Rows ends{{"reads", ends_of(outline.sources, outline.is_counted, "event")},
+                  {"reports", ends_of(outline.outputs, outline.is_counted, "row")}};
+  return fmt::format("{}\n\n{}\n{}\n{}", title_of(outline), table(ends, "<<", kIndent),
+                     table(rows, ">><<<", kIndent), fallbacks_of(outline));
+}
+
 std::string run_section(const Explanation& explanation, const RunStats& run) {
   const Rows rows{
       {"found", fmt::format("{} in {}, in {}", model::counted(run.matches, "match", "matches"),
@@ -212,7 +243,8 @@ std::string heading(const Explanation& explanation) {
   std::string text = fmt::format("{} with --plan {}", options.program, options.plan);
   if (options.no_cache) text += " --no-cache";
   if (options.max_latency) text += " --max-latency " + model::format_duration(*options.max_latency);
-  return text + (explanation.keys.empty() ? "\nNo step has a block that can be planned.\n" : "\n");
+  const bool lacks_blocks = explanation.keys.empty() && !explanation.statements.empty();
+  return text + (lacks_blocks ? "\nNo step has a block that can be planned.\n" : "\n");
 }
 
 }  // namespace
@@ -224,8 +256,16 @@ std::string as_text(const Explanation& explanation) {
   if (!explanation.job.demand.graph_uses.empty()) sections.push_back(unfoldings_section(explanation.job));
   for (const KeyPlans& key : explanation.keys)
     sections.push_back(key_section(key, !explanation.options.inputs.empty()));
-  for (const Outline& outline : explanation.statements)
-    sections.push_back(statement_section(outline, explanation.keys));
+  auto statement = explanation.statements.begin();
+  auto reasoner = explanation.reasoners.begin();
+  for (const std::size_t number : explanation.job.demand.producers) {
+    const patterns::Producer& producer = explanation.job.program.producers[number];
+    if (producer.kind == patterns::Producer::Kind::kComplexEvent) {
+      sections.push_back(statement_section(*statement++, explanation.keys));
+    } else if (reasoner != explanation.reasoners.end() && reasoner->reasoner == producer.index) {
+      sections.push_back(reasoner_section(*reasoner++));
+    }
+  }
   if (explanation.run) sections.push_back(run_section(explanation, *explanation.run));
   return joined(sections, "\n");
 }

@@ -1,6 +1,7 @@
 #include "engine/explain/wording.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -50,6 +51,12 @@ std::string step_name(const StepOutline& step) {
 
 std::string policy_and_window(const Outline& outline) {
   return outline.policy + (outline.window ? " within " + *outline.window : "");
+}
+
+std::string title_of(const ReasonerOutline& outline) {
+  std::string title = fmt::format("{} {}: {}", outline.manner.kind, outline.name, outline.manner.summary);
+  title.front() = static_cast<char>(std::toupper(title.front()));
+  return title;
 }
 
 std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view alignments,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/explain/outline.h"
+#include "engine/reasoner_outline.h"
 
 namespace semcep::engine::explain {
 
@@ -20,6 +21,8 @@ std::string percent(double share);
 std::string step_name(const StepOutline& step);
 // `NEXT within 5m`
 std::string policy_and_window(const Outline& outline);
+// `Query Means: pull, every 1m; RSTREAM, ...`
+std::string title_of(const ReasonerOutline& outline);
 
 // Rows of cells, in columns. `alignments` has a `<` or a `>` for each column.
 std::string table(const std::vector<std::vector<std::string>>& rows, std::string_view alignments,

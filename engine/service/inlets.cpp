@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include "connectors/live/check_payload.h"
 
@@ -17,7 +18,11 @@ std::string label_of(const Inlet& inlet) {
         model::is_digit(c) || (model::to_lower(c) >= 'a' && model::to_lower(c) <= 'z') || c == '_';
     label += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
-  return label;
+  // Only an IRI can be longer than a file's name.
+  constexpr std::size_t kLongest = 240;
+  if (label.size() <= kLongest) return label;
+  const XXH128_hash_t hash = XXH3_128bits(label.data(), label.size());
+  return fmt::format("iri-{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 std::string url_of(const Inlet& inlet) {

@@ -25,7 +25,7 @@ std::vector<Target> targets_of(std::span<const std::shared_ptr<Deployment>> prog
   for (const std::shared_ptr<Deployment>& program : programs) {
     const Deployment::Status status = program->status();
     for (const Inlet& inlet : status.inlets->all()) {
-      if (inlet.schema.name == stream) {
+      if (inlet.goes_by(stream)) {
         targets.push_back({program->name(), {status.inlets, &inlet}, status.state == State::kFailed});
       } else if (std::ranges::count(others, inlet.schema.name) == 0) {
         others.push_back(inlet.schema.name);
@@ -36,7 +36,7 @@ std::vector<Target> targets_of(std::span<const std::shared_ptr<Deployment>> prog
     throw Refusal(Kind::kUnknown, "there is no stream '" + model::printable(stream) + "' to post to",
                   hint_for_name(stream, others, "the streams"));
   }
-  if (!targets.front().inlet->queue)
+  if (std::ranges::any_of(targets, [](const Target& target) { return !target.inlet->queue; }))
     throw Refusal(Kind::kConflict,
                   "the stream '" + model::printable(stream) + "' is fed by a connector, and takes no posts");
   return targets;

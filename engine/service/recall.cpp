@@ -73,7 +73,10 @@ std::string recall(const KeptMatch& match, const EventRecord& record, const RunO
                        sink->write(0, row);
                        return without_id(json) == without_id(match.json);
                      }};
-  for (const model::Time from : {model::shifted(start, -reach_of(runner)), model::kDawn}) {
+  const model::Duration reach = reach_of(runner);
+  std::vector<model::Time> attempts{model::kDawn};
+  if (reach != model::kForever) attempts.insert(attempts.begin(), model::shifted(start, -reach));
+  for (const model::Time from : attempts) {
     first = from;
     sought.is_whole_history = from == model::kDawn;
     if (const std::optional<why::Anatomy> anatomy = why::anatomy_of(sought, runner))

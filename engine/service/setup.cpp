@@ -133,6 +133,7 @@ void Setup::check_names(const Definition& definition, Checked& checked) const {
   constexpr std::size_t kLongestName = 80;
   for (const InputStream& stream : checked.streams) {
     const std::string& name = stream.schema.name;
+    if (stream.has_iri(name)) continue;
     if (name.empty() || name.size() > kLongestName || name.find_first_of("=/:") != std::string::npos) {
       checked.findings.push_back(
           {.message = "the stream '" + model::printable(name) + "' cannot be given events",
@@ -158,8 +159,10 @@ Checked Setup::check(const std::string& name, const Revision& revision) const {
       if (declared.rdf) stream.graphs = {declared.rdf->stream_iri, declared.rdf->time_property};
       connectors::make_decoder({.schema = &stream.schema, .graphs = stream.graphs},
                                terms);  // knows FORMAT and ZONE
-      if (const auto urls = inputs_.find(declared.schema.name); urls != inputs_.end())
-        stream.urls = for_program(urls->second, name);
+      for (const auto& [input, urls] : inputs_) {
+        if (stream.goes_by(input))
+          std::ranges::copy(for_program(urls, name), std::back_inserter(stream.urls));
+      }
     }
     if (checked.streams.empty())
       throw model::UsageError("no stream takes events, so nothing moves the clock",

@@ -13,11 +13,17 @@
 
 namespace semcep::engine::service {
 
-// A declared stream that takes events from outside.
+// A stream that takes events from outside.
 struct InputStream {
   model::Schema schema;
   std::optional<connectors::LiveStream::Graphs> graphs;
   std::vector<std::string> urls;  // of the operator's connectors; without any, it takes posts
+
+  // An RDF stream also goes by `<iri>`, and an undeclared one has no other name.
+  [[nodiscard]] bool has_iri(std::string_view name) const {
+    return graphs && !graphs->stream_iri.empty() && name == "<" + graphs->stream_iri + ">";
+  }
+  [[nodiscard]] bool goes_by(std::string_view name) const { return name == schema.name || has_iri(name); }
 };
 
 struct Checked {

@@ -14,8 +14,6 @@ using model::Value;
 using patterns::ComplexEvent;
 using sparql::Slot;
 
-constexpr std::size_t kMostMembers = 100;
-
 using Members = std::vector<std::pair<std::size_t, std::vector<Value>>>;  // steps and attributes
 
 Members members_of(const Match& match) {
@@ -97,7 +95,7 @@ class Dissection {
       order.emplace_back(time_of(latest[step]), order.size());
     }
     std::ranges::sort(order);
-    order.resize(std::min(order.size(), kMostMembers));
+    order.resize(std::min(order.size(), Anatomy::kMostMembers));
     for (const auto& [time, member] : order) {
       const auto& [step, attributes] = members_[member];
       Sample sample = latest;
@@ -127,9 +125,7 @@ class Dissection {
   }
 
   [[nodiscard]] std::string source_of(const patterns::Step& step) const {
-    const std::optional<std::size_t> logical = step.source.logical_event;
-    return logical ? program_.logical_events[*logical].name
-                   : program_.streams[step.source.stream].schema.name;
+    return source_name(program_, step.source);
   }
 
   // A step over several streams has only the attributes that they share, and not the event's graph.
@@ -204,6 +200,8 @@ Json json_of(const Fact& fact) {
 }  // namespace
 
 std::optional<Anatomy> anatomy_of(const Sought& sought, Runner& runner) {
+  if (runner.job.program.producers[sought.statement].kind == patterns::Producer::Kind::kReasoner)
+    return anatomy_of_row(sought, runner);
   Dissection dissection(sought, runner);
   if (!dissection.find_events()) return std::nullopt;
   dissection.find_solution();
@@ -223,10 +221,17 @@ std::string as_json(const Anatomy& anatomy, std::string_view match) {
   const auto absence = [](const Anatomy::Absence& step) {
     return Json::object({{"alias", step.alias}, {"source", step.source}});
   };
+  const auto window = [](const Anatomy::Window& each) {
+    return Json::object({{"alias", each.alias},
+                         {"source", each.source},
+                         {"text", each.text},
+                         {"event_count", each.event_count}});
+  };
   return Json::object({{"match", Json::raw(match)},
                        {"event_count", anatomy.event_count},
                        {"events", Json::array(anatomy.members, event)},
-                       {"absent", Json::array(anatomy.absences, absence)}})
+                       {"absent", Json::array(anatomy.absences, absence)},
+                       {"windows", Json::array(anatomy.windows, window)}})
       .text;
 }
 

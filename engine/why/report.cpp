@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/reasoner_outline.h"
 #include "model/text.h"
 
 namespace semcep::engine::why {
@@ -48,6 +49,33 @@ void write_statement(std::string& out, const StatementReport& statement) {
   }
 }
 
+void write_line(std::string& out, const ReasonerReport::Line& line, const std::string& number) {
+  const std::string from = line.inputs.empty() ? "" : fmt::format(" (from {})", input_list(line.inputs));
+  out += fmt::format("  {:>11} {:>11}  {:>2} {}{}{}{}\n", model::with_thousands(line.rows),
+                     line.without ? model::with_thousands(*line.without) : "", number, line.action,
+                     line.text.empty() ? "" : " ", model::printable(line.text, 200), from);
+  for (const std::string& note : line.notes)
+    out += fmt::format("{:30}^ {}\n", "", model::printable(note, 600));
+}
+
+void write_reasoner(std::string& out, const ReasonerReport& reasoner) {
+  std::uint64_t rows = 0;
+  for (const ReasonerReport::Line& output : reasoner.outputs) rows += output.rows;
+  out += fmt::format("{} ({}): {}\n  {}\n\n  {:>11}{}\n", reasoner.name, reasoner.place,
+                     model::counted(rows, "row"), reasoner.manner, "rows",
+                     reasoner.traced ? "  without it" : "");
+  for (const ReasonerReport::Line& source : reasoner.sources) write_line(out, source, "");
+  for (std::size_t at = 0; at < reasoner.steps.size(); ++at)
+    write_line(out, reasoner.steps[at], std::to_string(at + 1));
+  for (const ReasonerReport::Line& output : reasoner.outputs) write_line(out, output, "");
+  if (!reasoner.traced) return;
+  out +=
+      fmt::format("  it brings about {}, and prevents {}\n", model::counted(reasoner.traced->brought, "row"),
+                  model::with_thousands(reasoner.traced->prevented));
+  for (const std::string& row : reasoner.traced->rows)
+    out += fmt::format("    {}\n", model::printable(row, 600));
+}
+
 std::string json(const std::string& text) {
   std::string out;
   model::append_json_string(out, text);
@@ -87,6 +115,22 @@ std::string json(const StatementReport& statement) {
                      json(statement.ending), json(statement.traced_matches));
 }
 
+std::string json(const ReasonerReport::Line& line) {
+  return fmt::format(R"({{"action":{},"text":{},"inputs":[{}],"rows":{},"without":{},"notes":{}}})",
+                     json(line.action), json(line.text), input_list(line.inputs), line.rows,
+                     json(line.without), json(line.notes));
+}
+
+std::string json(const ReasonerReport& reasoner) {
+  const auto& traced = reasoner.traced;
+  return fmt::format(R"({{"name":{},"place":{},"kind":{},"sources":{},"steps":{},"outputs":{},"traced":{}}})",
+                     json(reasoner.name), json(reasoner.place), json(reasoner.kind), json(reasoner.sources),
+                     json(reasoner.steps), json(reasoner.outputs),
+                     traced ? fmt::format(R"({{"brought":{},"prevented":{},"rows":[{}]}})", traced->brought,
+                                          traced->prevented, fmt::join(traced->rows, ","))
+                            : "null");
+}
+
 std::string json(const TracedEvent& event) {
   std::string members;
   for (const auto& [name, value] : event.attributes)
@@ -110,20 +154,30 @@ std::string as_text(const Report& report) {
     out = fmt::format("The event of {} at {}\n", report.event->stream, report.event->time);
     for (const auto& [name, value] : report.event->attributes)
       out += fmt::format("  {} = {}\n", name, model::printable(value));
-    out +=
-        "The funnels count only this event, the complex events that it leads to, and their runs and "
-        "matches.\n";
+    if (!report.statements.empty()) {
+      out +=
+          "The funnels count only this event, the complex events that it leads to, and their runs and "
+          "matches.\n";
+    }
+    if (!report.reasoners.empty())
+      out += "Rows are counted over the whole input, and again without this event and what it leads to.\n";
   }
-  for (const StatementReport& statement : report.statements) {
+  auto reasoner = report.reasoners.begin();
+  for (std::size_t at = 0; at < report.statements.size() || reasoner != report.reasoners.end();) {
     if (!out.empty()) out += '\n';
-    write_statement(out, statement);
+    if (reasoner != report.reasoners.end() && reasoner->statements_before == at) {
+      write_reasoner(out, *reasoner++);
+    } else {
+      write_statement(out, report.statements[at++]);
+    }
   }
   return out;
 }
 
 std::string as_json(const Report& report) {
-  return fmt::format("{{\"version\":1,\"event\":{},\"statements\":{}}}\n",
-                     report.event ? json(*report.event) : "null", json(report.statements));
+  return fmt::format("{{\"version\":1,\"event\":{},\"statements\":{},\"reasoners\":{}}}\n",
+                     report.event ? json(*report.event) : "null", json(report.statements),
+                     json(report.reasoners));
 }
 
 }  // namespace semcep::engine::why

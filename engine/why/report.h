@@ -54,6 +54,33 @@ struct StatementReport {
   std::vector<MatchReport> traced_matches;  // the first few
 };
 
+struct ReasonerReport {
+  // A source, a step of the outline, or a producer.
+  struct Line {
+    std::string action;
+    std::string text;
+    std::vector<std::size_t> inputs;  // earlier steps
+    std::uint64_t rows = 0;
+    Count without;  // the traced events
+    std::vector<std::string> notes;
+  };
+  struct Traced {
+    std::uint64_t brought = 0;
+    std::uint64_t prevented = 0;
+    std::vector<std::string> rows;  // the first few that are brought about, as JSON
+  };
+
+  std::string name;
+  std::string place;
+  std::string kind;
+  std::string manner;
+  std::vector<Line> sources;
+  std::vector<Line> steps;
+  std::vector<Line> outputs;
+  std::optional<Traced> traced;
+  std::size_t statements_before = 0;
+};
+
 struct TracedEvent {
   std::string stream;
   std::string time;
@@ -63,6 +90,7 @@ struct TracedEvent {
 struct Report {
   std::optional<TracedEvent> event;
   std::vector<StatementReport> statements;
+  std::vector<ReasonerReport> reasoners;
 };
 
 std::string as_text(const Report& report);

@@ -11,6 +11,7 @@
 #include "engine/replay.h"
 #include "model/byte_reader.h"
 #include "model/text.h"
+#include "patterns/dependencies.h"
 
 namespace semcep::engine::why {
 namespace {
@@ -28,7 +29,9 @@ class CallingSink final : public model::ResultSink {
  public:
   using Call = std::function<void(std::size_t, const model::ResultRow&)>;
   explicit CallingSink(Call call) : call_(std::move(call)) {}
-  void write(std::size_t schema, const model::ResultRow& row) override { call_(schema, row); }
+  void write(std::size_t schema, const model::ResultRow& row) override {
+    if (call_) call_(schema, row);
+  }
   void flush() override {}
   void finish() override {}
 
@@ -122,11 +125,13 @@ Runner::Runner(const RunOptions& given)
       knowledge(job.knowledge, job.terms, knowledge_options(job, options)),
       statements(job.demand.producers) {
   job.emitted = statements;
-  CallingSink sink([](std::size_t, const model::ResultRow&) {});
-  Replay replay(job, options, inputs, knowledge, sink);
-  replay.run();
+  replay(options, {.begin = [this](Replay& pass) { count_reasoners(job, pass); },
+                   .end =
+                       [this](Replay& pass) {
+                         pass.count(stats);
+                         reasoners = outline_reasoners(job, pass);
+                       }});
   require_whole_pass(options);
-  replay.count(stats);
   options.notify = [](const std::string&) {};  // later passes would only say it all again
 }
 
@@ -137,6 +142,46 @@ Runner::Runner(RunOptions given, Feed feed)
       knowledge(job.knowledge, job.terms, knowledge_options(job, options)),
       statements(job.demand.producers),
       feed_(std::move(feed)) {}
+
+void Runner::replay(const RunOptions& pass, const Watch& watch) {
+  CallingSink sink(watch.take);
+  Replay replay(job, pass, inputs, knowledge, sink);
+  for (std::size_t stream = 0; feed_ && stream < inputs.size(); ++stream) {
+    if (takes_input(job.program.streams[stream])) replay.add_source(stream, feed_(job, stream));
+  }
+  replay.after_each_round([&] {
+    if (watch.after_round) watch.after_round();
+    if (std::exchange(must_pin_, false)) job.terms.pin_all();
+  });
+  if (watch.begin) watch.begin(replay);
+  replay.run();
+  if (watch.end) watch.end(replay);
+}
+
+void Runner::run_reasoner(std::size_t reasoner, bool with_twin, const Watch& watch) {
+  // As in `run`, longer copies stand in.
+  std::vector<patterns::Reasoner> all = job.program.reasoners;
+  std::vector<patterns::Producer> producers = job.program.producers;
+  const std::vector<std::size_t> own = patterns::producers_of(job.program, reasoner);
+  job.emitted = own;
+  if (with_twin) {
+    for (const std::size_t producer : own) {
+      job.emitted.push_back(producers.size());
+      patterns::Producer& copy = producers.emplace_back(job.program.producers[producer]);
+      copy.index = all.size();
+      copy.stream.reset();
+    }
+    all.push_back(job.program.reasoners[reasoner]);
+  }
+  job.program.reasoners.swap(all);
+  job.program.producers.swap(producers);
+  job.demand = planner::demand_of(job.program, patterns::with_their_sources(job.program, job.emitted),
+                                  job.ontology.rules, job.terms);
+  replay(options, watch);
+  require_whole_pass(options);
+  job.program.reasoners.swap(all);
+  job.program.producers.swap(producers);
+}
 
 bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const Observer& observe,
                  const std::vector<sparql::Expression>& shown, bool keeps_columns) {
@@ -167,21 +212,14 @@ bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const O
   if (is_bounded) pass.max_memory = options.max_memory.value_or(kVariantMemory);
   std::uint64_t allowed = kSpareMatches + kMatchesForEach * (stats.events + stats.matches);
   Match match;
-  CallingSink sink([&](std::size_t variant, const model::ResultRow& row) {
+  const auto take = [&](std::size_t variant, const model::ResultRow& row) {
     if (is_bounded && allowed-- == 0) throw TooManyMatches();
     read_match(job.program.complex_events[job.program.producers[job.emitted[variant]].index], row, match);
     observe(variant, match);
-  });
+  };
   bool is_whole = true;
   try {
-    Replay replay(job, pass, inputs, knowledge, sink);
-    for (std::size_t stream = 0; feed_ && stream < inputs.size(); ++stream) {
-      if (takes_input(job.program.streams[stream])) replay.add_source(stream, feed_(job, stream));
-    }
-    replay.after_each_round([this] {
-      if (std::exchange(must_pin_, false)) job.terms.pin_all();
-    });
-    replay.run();
+    replay(pass, {.take = take});
   } catch (const TooManyMatches&) {
     is_whole = false;
   } catch (const TooManyRuns&) {

@@ -5,6 +5,7 @@
 
 #include "connectors/source.h"
 #include "engine/job.h"
+#include "engine/reasoner_outline.h"
 
 namespace semcep::engine::why {
 
@@ -33,6 +34,13 @@ class Runner {
  public:
   using Observer = std::function<void(std::size_t variant, const Match&)>;
   using Feed = std::function<std::unique_ptr<connectors::EventSource>(Job&, std::size_t stream)>;
+  // What looks on during a pass. Any may be empty.
+  struct Watch {
+    std::function<void(Replay&)> begin;
+    std::function<void(std::size_t schema, const model::ResultRow&)> take;
+    std::function<void()> after_round;
+    std::function<void(Replay&)> end;
+  };
 
   // Runs the program as it is written. Throws model::Error, as `run` would.
   explicit Runner(const RunOptions& given);
@@ -44,6 +52,8 @@ class Runner {
   // `keeps_columns`, the cells of its variant's own columns.
   bool run(std::vector<patterns::ComplexEvent> variants, bool close_windows, const Observer& observe,
            const std::vector<sparql::Expression>& shown = {}, bool keeps_columns = false);
+  // One pass that emits the producers of a reasoner, and then those of its twin, which is the last reasoner.
+  void run_reasoner(std::size_t reasoner, bool with_twin, const Watch& watch);
   // An observer calls this to keep the values of its match for good.
   void keep_values() { must_pin_ = true; }
 
@@ -51,10 +61,13 @@ class Runner {
   Job job;
   std::vector<std::vector<std::string>> inputs;  // by stream
   kb::Knowledge knowledge;
-  std::vector<std::size_t> statements;  // those that are emitted, and those that they read
-  RunStats stats;                       // of the written program, with all of `statements` emitted
+  std::vector<std::size_t> statements;     // those that are emitted, and those that they read
+  RunStats stats;                          // of the written program, with all of `statements` emitted
+  std::vector<ReasonerOutline> reasoners;  // of that run
 
  private:
+  void replay(const RunOptions& pass, const Watch& watch);
+
   Feed feed_;
   bool must_pin_ = false;
 };

@@ -19,6 +19,13 @@ bool Trace::reaches(const patterns::Step& step) const {
       events_, [&](const Event& event) { return event.seen_from(step.source.stream, program_).has_value(); });
 }
 
+bool Trace::has(std::size_t stream, const model::EventBatch& batch, std::size_t row) const {
+  const auto cell = [row](const std::vector<model::Value>& column) { return column[row]; };
+  return std::ranges::any_of(events_, [&](const Event& event) {
+    return event.stream == stream && std::ranges::equal(event.attributes, batch.columns, {}, {}, cell);
+  });
+}
+
 const Event* Trace::find(const Match::Member& member, const ComplexEvent& statement) const {
   const auto found = std::ranges::find_if(events_, [&](const Event& event) {
     const auto attributes = event.seen_from(statement.steps[member.step].source.stream, program_);

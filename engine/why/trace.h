@@ -4,7 +4,7 @@
 
 namespace semcep::engine::why {
 
-// The event that is traced, and the complex events that it has led to so far.
+// The event that is traced, and the complex events and rows that it has led to so far.
 class Trace {
  public:
   using Visit = std::function<void(const Match&)>;
@@ -17,6 +17,7 @@ class Trace {
   // Of what `find` returns.
   [[nodiscard]] bool is_derived(const Event& event) const { return &event != &events_.front(); }
   [[nodiscard]] bool reaches(const patterns::Step& step) const;
+  [[nodiscard]] bool has(std::size_t stream, const model::EventBatch& batch, std::size_t row) const;
   // The traced event that a member of a match of `statement` is, or null.
   [[nodiscard]] const Event* find(const Match::Member& member, const patterns::ComplexEvent& statement) const;
 

@@ -8,6 +8,7 @@
 #include "engine/why/choice.h"
 #include "engine/why/diagnosis.h"
 #include "engine/why/facts.h"
+#include "engine/why/reasoners.h"
 #include "engine/why/trace.h"
 #include "model/text.h"
 
@@ -58,7 +59,8 @@ class Inquiry {
       : runner_(runner), program_(runner.job.program), trace_(std::move(trace)) {}
 
   // Statements must come in order, so that a trace knows the events that they read.
-  StatementReport report_on(const ComplexEvent& event, std::uint64_t matches) {
+  StatementReport report_on(const ComplexEvent& event, std::optional<std::size_t> stream,
+                            std::uint64_t matches) {
     const Variants variants(program_, event, runner_.job.terms);
     StatementReport report{event.name, program_.files.place(event.span), matches};
     bool has_cause = false;  // the later steps would only repeat it
@@ -74,8 +76,12 @@ class Inquiry {
       const std::vector<Variant> runs = add_runs(variants, step, about);
       if (!has_cause && !runs.empty()) has_cause = add_causes(runs, about.runs);
     }
-    add_ending(variants.of_matches(), report);
+    add_ending(variants.of_matches(), stream, report);
     return report;
+  }
+
+  ReasonerReport report_on(const ReasonerOutline& outline) {
+    return report_on_reasoner(outline, trace_ ? &*trace_ : nullptr, runner_);
   }
 
  private:
@@ -172,7 +178,7 @@ class Inquiry {
     }
   }
 
-  void add_ending(std::vector<Variant> variants, StatementReport& report) {
+  void add_ending(std::vector<Variant> variants, std::optional<std::size_t> stream, StatementReport& report) {
     const ComplexEvent whole = variants.back().event;
     const bool close_windows = runner_.options.close_windows;
     const bool may_wait = has_deadlines(whole) && !close_windows;
@@ -180,11 +186,6 @@ class Inquiry {
       ignore_events_past_the_end(variants);
       variants.push_back({"deadline", "the input goes on past its deadline", whole.span, whole});
     }
-    const auto name_of = [](const patterns::Producer& each) -> const std::string& {
-      return each.result.event;
-    };
-    const std::optional<std::size_t> stream =
-        std::ranges::find(program_.producers, report.name, name_of)->stream;
     const bool is_followed = trace_ && stream;
     for (std::size_t column = 0; is_followed && column < whole.columns.size(); ++column) {
       if (whole.result.columns[column].shape == model::ResultColumn::Shape::kSingle)
@@ -334,9 +335,15 @@ Report explain_matches(const RunOptions& options, const Choice& choice) {
   report.statements.reserve(runner.statements.size());
   for (std::size_t number = 0; number < runner.statements.size(); ++number) {
     const patterns::Producer& producer = runner.job.program.producers[runner.statements[number]];
-    if (producer.kind != patterns::Producer::Kind::kComplexEvent) continue;
-    report.statements.push_back(inquiry.report_on(runner.job.program.complex_events[producer.index],
-                                                  runner.stats.matches_by_event[number].second));
+    const std::size_t next = report.reasoners.size();
+    if (producer.kind == patterns::Producer::Kind::kComplexEvent) {
+      report.statements.push_back(inquiry.report_on(runner.job.program.complex_events[producer.index],
+                                                    producer.stream,
+                                                    runner.stats.matches_by_event[number].second));
+    } else if (next < runner.reasoners.size() && runner.reasoners[next].reasoner == producer.index) {
+      report.reasoners.push_back(inquiry.report_on(runner.reasoners[next]));
+      report.reasoners.back().statements_before = report.statements.size();
+    }
   }
   return report;
 }

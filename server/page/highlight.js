@@ -4,10 +4,11 @@ import { html } from "./dom.js";
 const KEYWORDS = `all and as base bind by consume distinct each event events every exists filter for format from
   graph group having if in include knowledge limit longest match minus next not ontology optional or order over
   param partition prefix rdf refresh same select seq service sim some stream strict subclassof suppress times to
-  union values where within zone only value inverse exactly true false`;
+  union values where within zone only value inverse exactly true false register rstream istream dstream construct ask`;
 const WORDS = new Set(KEYWORDS.split(/\s+/));
 // These are also common names of attributes, so only their capitals are taken for keywords.
-const CAPITALS = new Set("TIME TIMESTAMP STRING INTEGER DECIMAL DOUBLE BOOLEAN IRI".split(" "));
+const CAPITALS = new Set(`TIME TIMESTAMP STRING INTEGER DECIMAL DOUBLE BOOLEAN IRI
+  QUERY WINDOW NAMED ON RANGE STEP SLIDE TUMBLING TRIPLES NOW RULES CLOCK`.split(/\s+/));
 
 const TOKEN = new RegExp(
   [

@@ -1,4 +1,5 @@
-// The plan as a picture: how many events reach each step of a pattern, and how many keys pass each look-up.
+// The plan as a picture: how many events reach each step of a pattern, how many rows each step of a query
+// gives, and how many keys pass each look-up.
 import { html, svg } from "./dom.js";
 import { clipped, counted, percent, whole } from "./format.js";
 import { code } from "./highlight.js";
@@ -89,10 +90,32 @@ function lookUps(key) {
       key.blocks.slice(0, MOST_SECTIONS).map((block) => lookUp(key, `Block ${block.id}`, [block.text], block))));
 }
 
+function reasonerStep({ id, action, detail, inputs, fallback, rows }, most) {
+  return html("li", {},
+    html("div", {}, html("b", {}, `${id} ${action}`), inputs.length > 0 && html("small", {}, `from ${inputs.join(", ")}`)),
+    html("div", {}, code(detail), fallback && html("small", {}, `Re-evaluated: ${fallback}`)),
+    html("div", {},
+      html("div", { class: "meter" }, html("div", { class: "passed", style: { width: `${(100 * rows) / most}%` } })),
+      counted(rows, "row")));
+}
+
+function reasoner({ name, mode, every, operator, sources, steps, outputs }) {
+  const most = Math.max(1, ...steps.map((step) => step.rows));
+  const manner = [mode, ...every.map((step) => `every ${step}`), operator].filter(Boolean).join(" · ");
+  const reads = sources.map((source) => `${counted(source.events, "event")} of ${source.name}`).join(", ");
+  const reports = outputs.map((output) => `${counted(output.rows, "row")} of ${output.name}`).join(", ");
+  return html("section", { class: "reasoner" },
+    html("h2", {}, name, html("span", {}, manner)),
+    html("p", { class: "soft" }, `It has read ${reads}, and reported ${reports}.`),
+    html("ol", { class: "funnel" }, steps.map((step) => reasonerStep(step, most))));
+}
+
 export function drawPlan({ funnels, explain }) {
+  const hidden = [funnels, explain.reasoners].reduce((sum, all) => sum + Math.max(0, all.length - MOST_SECTIONS), 0);
   return [
+    explain.reasoners.slice(0, MOST_SECTIONS).map(reasoner),
     funnels.slice(0, MOST_SECTIONS).map((funnel, index) => flow(funnel, explain.statements[index])),
-    funnels.length > MOST_SECTIONS && html("p", { class: "empty" }, `and ${whole(funnels.length - MOST_SECTIONS)} more`),
+    hidden > 0 && html("p", { class: "empty" }, `and ${whole(hidden)} more`),
     explain.keys.slice(0, MOST_SECTIONS).map(lookUps),
   ];
 }

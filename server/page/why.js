@@ -34,14 +34,19 @@ function eventLink(event, _index, events) {
 const absenceLink = (step) =>
   link(step.alias, "absent", [html("b", {}, `NOT ${step.source}`), "no event ruled the match out"], []);
 
+const windowItem = (window) =>
+  html("li", {}, html("b", {}, window.alias), " ", code(window.text), ` held ${counted(window.event_count, "event")}`);
+
 function heading(close, ...words) {
   return html("h2", {}, html("button", { class: "quiet", onclick: close, title: "Escape" }, "Close"), words);
 }
 
 function report(why, close) {
   const length = duration(Date.parse(why.match.time) - Date.parse(why.match.start));
+  const title = `Why ${why.match.event} ${why.windows.length > 0 ? "gave this row" : "matched"}`;
   return [
-    heading(close, `Why ${why.match.event} matched`, html("span", {}, `${counted(why.event_count, "event")} in ${length}`)),
+    heading(close, title, html("span", {}, `${counted(why.event_count, "event")} in ${length}`)),
+    why.windows.length > 0 && html("ul", { class: "windows soft" }, why.windows.map(windowItem)),
     html("ol", { class: "chain" }, why.events.map(eventLink), why.absent.map(absenceLink)),
     why.event_count > why.events.length && html("p", { class: "soft" }, `These are the first ${why.events.length}.`),
   ];
