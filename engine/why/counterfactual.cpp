@@ -14,11 +14,6 @@ using model::Value;
 
 constexpr std::size_t kMostListed = 20;
 
-std::uint64_t hash_of(std::span<const Value> cells, std::uint64_t seed) {
-  for (const Value cell : cells) seed = cell.hash(seed);
-  return seed;
-}
-
 // Weighs the rows of a reasoner against its twin's, one time after the other.
 class Scales {
  public:
@@ -61,10 +56,10 @@ class Scales {
   // The order of a graph's triples makes no difference.
   [[nodiscard]] std::uint64_t key_of(std::size_t output, std::span<const Value> cells) const {
     const std::uint64_t seed = Value::integer(static_cast<std::int64_t>(output)).hash();
-    if (!schemas_[output].is_graph) return hash_of(cells, seed);
+    if (!schemas_[output].is_graph) return model::hash_of(cells, seed);
     std::uint64_t sum = seed;
     for (cells = cells.subspan(1); !cells.empty(); cells = cells.subspan(3))
-      sum += hash_of(cells.first(3), seed);
+      sum += model::hash_of(cells.first(3), seed);
     return sum;
   }
 

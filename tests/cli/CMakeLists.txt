@@ -1,6 +1,7 @@
 semcep_script_test(cli cli_test.py)
 semcep_script_test(generate generate_test.py)
 semcep_script_test(explain explain_test.py)
+semcep_script_test(explain_queries explain_queries_test.py)
 semcep_script_test(graphs graphs_test.py)
 semcep_script_test(changes changes_test.py)
 semcep_script_test(infer infer_test.py)

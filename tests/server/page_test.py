@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 from browser import Browser
+from query_samples import HEAD, KNOWLEDGE, SUMS, TICKS
 from serving import EACH, START, TOKEN, ServerTest, numbers, wait_until
 
 
@@ -82,6 +83,22 @@ class Page(ServerTest):
         page.click("#confirm-yes")
         page.wait_for("#state", "not deployed")
         self.assertEqual(server.get("programs"), {"programs": []})
+
+    def test_a_query(self):
+        self.write("kb.ttl", KNOWLEDGE)
+        server = self.serve("--kb kb.ttl")
+        server.deploy("p", HEAD + SUMS)
+        server.post(TICKS, "ticks")
+        server.wait_for("p", matches=2)
+        page = self.open(server)
+        keywords = page.wait_for("#painted .keyword", "REGISTER")
+        self.assertLessEqual({"RSTREAM", "NAMED", "WINDOW", "ON", "RANGE", "STEP"}, set(keywords))
+        page.click("#matches li")
+        page.wait_for("#why h2", "Why Sums gave this row")
+        page.wait_for("#why .windows li", "held 2 events")
+        page.click("#tab-plan")
+        page.wait_for("#plan .reasoner h2", "pull · every 1m · RSTREAM")
+        page.wait_for("#plan .reasoner li", "look up")
 
     def test_drafts_are_kept_and_other_changes_followed(self):
         server = self.serve()
