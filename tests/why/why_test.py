@@ -223,6 +223,9 @@ class Funnels(WhyTest):
                     self.assertEqual(statement["ending"][-1]["passed"], statement["matches"])
                     if "--emit" not in arguments or statement["name"] in arguments:
                         self.assertEqual(statement["matches"], expected.pop(statement["name"], 0))
+                for output in (line for each in report["reasoners"] for line in each["outputs"]):
+                    if "--emit" not in arguments or output["text"] in arguments:
+                        self.assertEqual(output["rows"], expected.pop(output["text"], 0))
                 self.assertFalse(expected)
 
 
