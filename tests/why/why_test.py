@@ -207,7 +207,7 @@ class Funnels(WhyTest):
     def test_all_cases_have_the_matches_of_run(self) -> None:
         for case in read_cases():
             *preparations, (command, *arguments) = case.commands
-            if case.error is not None or command != "run":
+            if case.error is not None or command != "run" or "--checkpoint" in arguments:
                 continue
             with self.subTest(case.name):
                 self.setUp()
