@@ -13,10 +13,12 @@ namespace {
 // What follows the "@id", which also depends on the matches before it.
 std::string_view without_id(std::string_view json) { return json.substr(json.find(',')); }
 
-// Of `time` or `start`, which come before the columns.
+// Of `time` or `start`, which come before the columns. A row that shows no start begins at its time.
 model::Time time_in(std::string_view json, const std::string& name) {
   const std::string key = ",\"" + name + "\":\"";
-  json.remove_prefix(json.find(key) + key.size());
+  const std::size_t at = json.find(key);
+  if (at == std::string_view::npos && name == "start") return time_in(json, "time");
+  json.remove_prefix(at + key.size());
   return model::parse_date_time(json.substr(0, json.find('"'))).value();
 }
 
