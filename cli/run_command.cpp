@@ -43,6 +43,7 @@ void run(RunCall& call) {
 void add_run(Command root) {
   auto call = std::make_shared<RunCall>();
   engine::RunOptions& options = call->arguments.options;
+  options.writes_stores = true;
   Command command = root.subcommand("run", "Detect the complex events of a program");
   add_run_arguments(command, call->arguments);
   add_plan_option(command, options);

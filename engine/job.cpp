@@ -10,6 +10,7 @@
 #include "model/text.h"
 #include "patterns/dependencies.h"
 #include "patterns/query.h"
+#include "patterns/rules.h"
 
 namespace semcep::engine {
 namespace {
@@ -35,8 +36,10 @@ std::vector<std::size_t> choose_emitted(const Program& program, const RunOptions
   std::vector<std::string> names;
   std::vector<std::size_t> emitted;
   for (const patterns::Producer& producer : program.producers) {
+    const std::size_t number = &producer - program.producers.data();
+    if (!patterns::is_shown(program, number)) continue;
     if (options.emit.empty() || std::ranges::count(options.emit, producer.result.event) > 0)
-      emitted.push_back(names.size());
+      emitted.push_back(number);
     names.push_back(producer.result.event);
   }
   for (const std::string& name : options.emit) {
@@ -50,12 +53,26 @@ std::vector<std::size_t> choose_emitted(const Program& program, const RunOptions
         fmt::format("--emit: the program has no complex event '{}'", model::printable(name)),
         hint_for_name(name, names, "its complex events"));
   }
-  if (emitted.empty()) {
+  if (emitted.empty() && patterns::writers_of(program).empty()) {
     throw model::UsageError(
         fmt::format("{}: the program has no complex event, so there is nothing to detect", options.program),
         "add a statement such as: EVENT Name { MATCH ... }");
   }
   return emitted;
+}
+
+std::vector<std::size_t> producers_to_run(const Program& program, std::vector<std::size_t> emitted) {
+  std::ranges::copy(patterns::writers_of(program), std::back_inserter(emitted));
+  return patterns::with_their_sources(program, emitted);
+}
+
+bool needs_default_knowledge(const patterns::Reasoner& reasoner) {
+  if (reasoner.query) return reasoner.query->needs_default_knowledge;
+  return std::ranges::any_of(reasoner.rules->contexts, [](const patterns::RuleContext& context) {
+    return std::ranges::any_of(context.predicates, [](const patterns::Predicate& each) {
+      return each.origin == patterns::Predicate::Origin::kKnowledge && each.other.empty();
+    });
+  });
 }
 
 // What --kb gives replaces the program's sources of the same name, and takes over their REFRESH.
@@ -87,7 +104,7 @@ void require_default_graph(const Program& program, const planner::Demand& demand
   if (std::ranges::count(knowledge, "", &kb::SourceLocation::name) > 0) return;
   for (const planner::ReasonerDemand& wanted : demand.reasoners) {
     const patterns::Reasoner& reasoner = program.reasoners[wanted.reasoner];
-    if (reasoner.query && reasoner.query->needs_default_knowledge) fail_without_knowledge(reasoner.name);
+    if (needs_default_knowledge(reasoner)) fail_without_knowledge(reasoner.name);
   }
   if (!demand.graph_uses.empty()) return;
   for (const planner::Group& group : demand.groups) {
@@ -110,8 +127,7 @@ Job::Job(const RunOptions& options)
     : program(compile(options, terms, wordings)),
       ontology(ontology_of(program, options, terms)),
       emitted(choose_emitted(program, options)),
-      demand(
-          planner::demand_of(program, patterns::with_their_sources(program, emitted), ontology.rules, terms)),
+      demand(planner::demand_of(program, producers_to_run(program, emitted), ontology.rules, terms)),
       knowledge(choose_knowledge(program, options.knowledge)) {
   if (program.ontologies.empty()) require_default_graph(program, demand, knowledge);
 }

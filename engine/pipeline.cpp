@@ -128,6 +128,10 @@ void Pipeline::derive(const patterns::Producer& producer, const model::ResultRow
   auto column = batch.columns.begin();
   column++->push_back(Value::date_time(row.time));
   if (producer.result.is_graph) return pack_graph(*producer.stream, row.cells.subspan(1));
+  if (!producer.result.has_start) {  // a change, whose arguments are attributes
+    for (const Value cell : row.cells.subspan(1)) column++->push_back(cell);
+    return;
+  }
   column++->push_back(Value::date_time(row.start));
   auto cell = row.cells.begin();
   for (const model::ResultColumn& result : producer.result.columns) {

@@ -9,6 +9,7 @@
 #include "model/text.h"
 #include "model/vocabulary.h"
 #include "patterns/binder/graphs.h"
+#include "patterns/binder/rule_blocks.h"
 #include "patterns/binder/statements.h"
 #include "patterns/syntax/grammar.h"
 #include "patterns/syntax/recovery.h"
@@ -66,6 +67,7 @@ class Compiler {
     const std::size_t foreseen = context_.definitions.schemas.size();
     if (auto schemas = binder::graph_schemas(context_.program); foreseen > 0 && schemas.size() > foreseen)
       return Compiler(context_.options, context_.terms, std::move(schemas)).compile(std::move(text), path);
+    binder::link_contexts(context_, std::move(rule_drafts_), wordings_.reasoners);
     if (context_.errors() == 0) {
       binder::check_given_params(context_);
       binder::list_members(context_);
@@ -104,8 +106,10 @@ class Compiler {
     try {
       std::size_t end = begin;
       syntax::Statement statement = syntax::parse_statement(parsing, end);
+      const auto* block = std::get_if<syntax::RuleBlock>(&statement);
+      const std::string wording = wording_of(parsing, begin, block != nullptr ? block->list.begin : end);
       std::visit([&](auto& each) { add(each, variables); }, statement);
-      note_wording(statement, wording_of(parsing, begin, end));
+      note_wording(statement, block != nullptr ? wording + block->list.wording : wording);
       return end;
     } catch (const model::SyntaxError& failure) {
       const model::Diagnostic& mistake = failure.diagnostic;
@@ -153,6 +157,9 @@ class Compiler {
   }
   void add(syntax::Query& query, sparql::Variables& /*variables*/) {
     binder::bind_query(context_, std::move(query));
+  }
+  void add(syntax::RuleBlock& block, sparql::Variables& /*variables*/) {
+    rule_drafts_.push_back(binder::bind_rule_block(context_, block));
   }
 
   void add(const syntax::Knowledge& written, sparql::Variables& /*variables*/) {
@@ -232,6 +239,7 @@ class Compiler {
 
   binder::Context context_;
   Wordings wordings_;
+  std::vector<binder::RuleDraft> rule_drafts_;
   std::vector<fs::path> open_files_;  // each included by the one before
   std::set<fs::path> seen_;
 };

@@ -29,16 +29,27 @@ std::vector<std::size_t> producers_of(const Program& program, std::size_t reason
   return found;
 }
 
+model::Needs needs_of_producers(const Program& program) {
+  model::Needs needs(program.producers.size());
+  for (std::size_t producer = 0; producer < needs.size(); ++producer) {
+    for (const Source& source : sources_of(program, producer)) {
+      if (const auto other = program.streams[source.stream].producer) needs[producer].push_back(*other);
+    }
+  }
+  return needs;
+}
+
 std::vector<std::size_t> with_their_sources(const Program& program, const std::vector<std::size_t>& wanted) {
-  std::vector<bool> is_needed(program.producers.size());
+  const model::Needs needs = needs_of_producers(program);
+  std::vector<bool> is_needed(needs.size());
   for (const std::size_t producer : wanted) is_needed[producer] = true;
+  const model::Components order = model::components_of(needs);
   std::vector<std::size_t> needed;
-  for (std::size_t producer = is_needed.size(); producer-- > 0;) {
+  for (auto members = order.members.rbegin(); members != order.members.rend(); ++members) {
+    const std::size_t producer = members->front();
     if (!is_needed[producer]) continue;
     needed.push_back(producer);
-    for (const Source& source : sources_of(program, producer)) {
-      if (const auto earlier = program.streams[source.stream].producer) is_needed[*earlier] = true;
-    }
+    for (const std::size_t other : needs[producer]) is_needed[other] = true;
   }
   std::ranges::reverse(needed);
   return needed;

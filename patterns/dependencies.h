@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "model/components.h"
 #include "patterns/program.h"
 
 namespace semcep::patterns {
@@ -13,6 +14,9 @@ std::vector<std::size_t> streams_of(const Program& program, std::size_t stream);
 std::vector<Source> sources_of(const Program& program, std::size_t producer);
 
 std::vector<std::size_t> producers_of(const Program& program, std::size_t reasoner);
+
+// For each producer, those that it reads.
+model::Needs needs_of_producers(const Program& program);
 
 // The `wanted` producers and all that they read, each after those that it reads.
 std::vector<std::size_t> with_their_sources(const Program& program, const std::vector<std::size_t>& wanted);

@@ -68,6 +68,10 @@ class EventGraphs {
 
   [[nodiscard]] std::size_t memory() const { return memory_; }
   void forget();
+  // For a caller that keeps no EventGraph.
+  void limit_memory() {
+    if (memory_ > std::size_t{16} << 20) forget();
+  }
   void mark(model::LiveTerms& live) const;
 
  private:

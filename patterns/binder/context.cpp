@@ -95,9 +95,11 @@ std::size_t Context::stream_of(std::size_t producer) {
                 .span = program.producers[producer].span};
   if (result.is_graph) {
     read_as_rdf(stream, {});
-  } else {
+  } else if (result.has_start) {
     stream.schema.attributes.push_back({"start", kTimestamp});
   }
+  for (std::size_t place = 0; !result.has_start && place < arities.at(producer); ++place)
+    stream.schema.attributes.push_back({fmt::format("arg{}", place + 1), model::AttributeType::kAny});
   for (const model::ResultColumn& column : result.columns) {
     if (column.shape == model::ResultColumn::Shape::kSingle)
       stream.schema.attributes.push_back({column.name, model::AttributeType::kAny});

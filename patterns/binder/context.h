@@ -50,6 +50,8 @@ class Context {
   [[nodiscard]] bool is_excused(const std::string& name) const { return excused_.contains(name); }
   [[nodiscard]] bool has_excused() const { return !excused_.empty(); }
   std::optional<Source> source(const syntax::Name& name);
+  // It is added when it is first read.
+  std::size_t stream_of(std::size_t producer);
 
   // Each reports a constant of another kind.
   std::optional<model::Duration> duration(const syntax::Constant& constant);
@@ -67,11 +69,11 @@ class Context {
   Program program;
   sparql::Extensions extensions;
   Definitions definitions;
+  std::map<std::size_t, std::size_t> arities;  // of the producers of rules
 
  private:
   std::optional<model::Value> of_kind(const syntax::Constant& constant, model::Kind kind,
                                       std::string_view what, std::string hint);
-  std::size_t stream_of(std::size_t producer);
 
   std::map<std::string, Symbol> symbols_;
   std::set<std::string> excused_;

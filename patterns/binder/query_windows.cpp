@@ -33,21 +33,6 @@ Expression expression_of(const Node& node) {
   return node.is_variable() ? sparql::make_variable(node.slot) : sparql::make_constant(node.constant);
 }
 
-// `?event a :Name ; :attribute value`, as `--format trig` writes a match.
-GraphMapping default_mapping(Context& context, const model::Schema& schema) {
-  const auto& prefixes = context.program.prologue.prefixes;
-  const std::string vocabulary = prefixes.contains("") ? prefixes.at("") : "urn:semcep:";
-  const auto named = [&](const std::string& name) {
-    return Node{.constant = context.terms.iri(model::iri_of_name(vocabulary, name))};
-  };
-  const Node event{static_cast<Slot>(schema.attributes.size())};
-  GraphMapping mapping{{{event, {.constant = context.terms.iri(model::iri::kType)}, named(schema.name)}},
-                       schema.attributes.size() + 1};
-  for (Slot slot = 0; slot < event.slot; ++slot)
-    mapping.triples.push_back({event, named(schema.attributes[slot].name), {slot}});
-  return mapping;
-}
-
 class WindowBinder {
  public:
   WindowBinder(Context& context, const sparql::WindowedQuery& written, Query& query)
@@ -246,6 +231,20 @@ class WindowBinder {
 };
 
 }  // namespace
+
+GraphMapping default_mapping(Context& context, const model::Schema& schema) {
+  const auto& prefixes = context.program.prologue.prefixes;
+  const std::string vocabulary = prefixes.contains("") ? prefixes.at("") : "urn:semcep:";
+  const auto named = [&](const std::string& name) {
+    return Node{.constant = context.terms.iri(model::iri_of_name(vocabulary, name))};
+  };
+  const Node event{static_cast<Slot>(schema.attributes.size())};
+  GraphMapping mapping{{{event, {.constant = context.terms.iri(model::iri::kType)}, named(schema.name)}},
+                       schema.attributes.size() + 1};
+  for (Slot slot = 0; slot < event.slot; ++slot)
+    mapping.triples.push_back({event, named(schema.attributes[slot].name), {slot}});
+  return mapping;
+}
 
 std::optional<Source> source_of_window(Context& context, const Node& stream) {
   const std::string text(context.terms.text(stream.constant));

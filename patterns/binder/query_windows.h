@@ -6,6 +6,9 @@
 
 namespace semcep::patterns::binder {
 
+// `?event a :Name ; :attribute value`, as `--format trig` writes a match.
+GraphMapping default_mapping(Context& context, const model::Schema& schema);
+
 // A declared name, the IRI of a stream or a statement, or else an RDF stream that it adds to the program.
 std::optional<Source> source_of_window(Context& context, const sparql::Node& stream);
 

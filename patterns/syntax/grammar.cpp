@@ -26,40 +26,43 @@ const Terminal duration(&Reader::duration);
 const Terminal block(&Reader::block);
 const Terminal expression(&Reader::expression);
 const Terminal query_body(&Reader::query);
+const Terminal rule_list(&Reader::rules);
 const Terminal iri_template(&Reader::iri_template);
 
 // The tag tells apart two rules for one node.
 template <typename Node, typename Tag>
 struct RuleId {};
 template <typename Node, typename Tag = void>
-using Rule = x3::rule<RuleId<Node, Tag>, Node>;
+using NodeRule = x3::rule<RuleId<Node, Tag>, Node>;
 
-const Rule<Statement> statement;
-const Rule<Base> base;
-const Rule<Prefix> prefix;
-const Rule<Param> param;
-const Rule<Include> include;
-const Rule<Knowledge> knowledge;
-const Rule<Ontology> ontology;
-const Rule<Stream> stream;
-const Rule<Attribute> attribute;
-const Rule<LogicalEvent> logical_event;
-const Rule<Definition> definition;
-const Rule<Class, struct Disjunction> disjunction;
-const Rule<Class, struct Conjunction> conjunction;
-const Rule<Class, struct Primary> primary;
-const Rule<Facet, struct Comparison> comparison;
-const Rule<Facet> facet;
-const Rule<ComplexEvent> complex_event;
-const Rule<std::vector<Operand>> pattern;
-const Rule<Operand> first_operand;
-const Rule<Operand, struct Later> later_operand;
-const Rule<Step> step;
-const Rule<Repetition> repetition;
-const Rule<Window> window;
-const Rule<Condition> condition;
-const Rule<Column> column;
-const Rule<Query> query;
+const NodeRule<Statement> statement;
+const NodeRule<Base> base;
+const NodeRule<Prefix> prefix;
+const NodeRule<Param> param;
+const NodeRule<Include> include;
+const NodeRule<Knowledge> knowledge;
+const NodeRule<Ontology> ontology;
+const NodeRule<Stream> stream;
+const NodeRule<Attribute> attribute;
+const NodeRule<LogicalEvent> logical_event;
+const NodeRule<Definition> definition;
+const NodeRule<Class, struct Disjunction> disjunction;
+const NodeRule<Class, struct Conjunction> conjunction;
+const NodeRule<Class, struct Primary> primary;
+const NodeRule<Facet, struct ComparisonFacet> comparison;
+const NodeRule<Facet> facet;
+const NodeRule<ComplexEvent> complex_event;
+const NodeRule<std::vector<Operand>> pattern;
+const NodeRule<Operand> first_operand;
+const NodeRule<Operand, struct Later> later_operand;
+const NodeRule<Step> step;
+const NodeRule<Repetition> repetition;
+const NodeRule<Window> window;
+const NodeRule<Condition> condition;
+const NodeRule<Column> column;
+const NodeRule<Query> query;
+const NodeRule<Delay> delay;
+const NodeRule<RuleBlock> rule_block;
 
 constexpr std::string_view kNameHint =
     "a name that is a keyword, or has other than letters, digits and _, goes in backticks";
@@ -301,18 +304,32 @@ const auto registration = "REGISTER"_t >> Must(reports, "QUERY, STREAM, RSTREAM,
 const auto query_def = (registration | &("SELECT"_t | "CONSTRUCT"_t | "ASK"_t | "DESCRIBE"_t))
     >> query_body[set(&Query::body)];
 
+// Rules
+
+const auto delay_def = "DELAY"_t >> a_duration[set(&Delay::length)]
+    >> Must("FROM"_t, "FROM and a context") >> a_name[set(&Delay::other)];
+const auto on_busy = "ON"_t >> Must("BUSY"_t, "BUSY")
+    >> Must("IGNORE"_t | "RESTART"_t[set(&RuleBlock::restarts, true)], "IGNORE or RESTART");
+const auto rule_block_def = "RULES"_t[set(&RuleBlock::keyword)]
+    >> -(!("CLOCK"_t >> !"CLOCK"_t) >> name[set(&RuleBlock::name)])
+    >> Must("CLOCK"_t, "CLOCK and the time between points") >> a_duration[set(&RuleBlock::clock)]
+    >> *(("TAKES"_t >> a_duration[set(&RuleBlock::takes)]) | delay[add(&RuleBlock::delays)] | on_busy
+         | "FEEDBACK"_t[set(&RuleBlock::has_feedback, true)] | ("FROM"_t >> a_string[set(&RuleBlock::imported)]))
+    >> rule_list[set(&RuleBlock::list)];
+
 const auto statement_def = Must(
     base[kBecome] | prefix[kBecome] | param[kBecome] | include[kBecome] | knowledge[kBecome]
         | ontology[kBecome] | stream[kBecome] | logical_event[kBecome] | definition[kBecome]
-        | complex_event[kBecome] | query[kBecome],
-    "a statement", "one starts with PREFIX, BASE, PARAM, INCLUDE, KNOWLEDGE, ONTOLOGY, STREAM, EVENT or REGISTER");
+        | complex_event[kBecome] | query[kBecome] | rule_block[kBecome],
+    "a statement", "one starts with PREFIX, BASE, PARAM, INCLUDE, KNOWLEDGE, ONTOLOGY, STREAM, EVENT, REGISTER or RULES");
 
 // clang-format on
 
 BOOST_SPIRIT_DEFINE(statement, base, prefix, param, include, knowledge, stream, attribute, logical_event,
                     complex_event, pattern, first_operand, later_operand, step, repetition, window, condition,
                     column)
-BOOST_SPIRIT_DEFINE(ontology, definition, disjunction, conjunction, primary, comparison, facet, query)
+BOOST_SPIRIT_DEFINE(ontology, definition, disjunction, conjunction, primary, comparison, facet, query, delay,
+                    rule_block)
 
 }  // namespace
 

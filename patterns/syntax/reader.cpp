@@ -4,6 +4,7 @@
 #include <array>
 
 #include "model/text.h"
+#include "patterns/syntax/rule_grammar.h"
 #include "sparql/analysis.h"
 
 namespace semcep::patterns::syntax {
@@ -16,8 +17,8 @@ constexpr std::array<std::string_view, 14> kReserved = {"EVENT",  "STREAM", "MAT
                                                         "STRICT", "SEQ",    "AND",    "OR",    "SIM",
                                                         "NOT",    "AS",     "WITHIN", "SELECT"};
 
-constexpr std::array kStatementKeywords = {"BASE",     "PREFIX", "PARAM", "INCLUDE", "KNOWLEDGE",
-                                           "ONTOLOGY", "STREAM", "EVENT", "REGISTER"};
+constexpr std::array kStatementKeywords = {"BASE",     "PREFIX", "PARAM", "INCLUDE",  "KNOWLEDGE",
+                                           "ONTOLOGY", "STREAM", "EVENT", "REGISTER", "RULES"};
 
 // In the order of model::AttributeType.
 constexpr std::array<std::string_view, 7> kTypeNames = {"TIMESTAMP", "STRING",  "INTEGER", "DECIMAL",
@@ -28,11 +29,15 @@ std::optional<Entity> as_entity(std::optional<Name> name) {
   return Entity{std::move(*name)};
 }
 
-// The word after the keyword at `at` tells.
-bool starts_query(const sparql::Scanner& scanner, std::size_t at) {
-  const std::size_t next = scanner.skip(scanner.word(at)->end);
-  return std::ranges::any_of(std::array{"QUERY", "STREAM", "RSTREAM", "ISTREAM", "DSTREAM"},
-                             [&](auto word) { return scanner.keyword(next, word).has_value(); });
+// REGISTER and RULES may be classes wherever they stand, so the words after them tell.
+bool could_be_class(const sparql::Scanner& scanner, std::size_t at) {
+  const auto after = [&](std::size_t word) {
+    return scanner.skip(scanner.name(word).value_or(sparql::Token{word}).end);
+  };
+  const auto follows = [&](std::string_view word) { return scanner.keyword(after(at), word).has_value(); };
+  if (scanner.keyword(at, "RULES")) return !follows("CLOCK") && !scanner.keyword(after(after(at)), "CLOCK");
+  return scanner.keyword(at, "REGISTER") &&
+         std::ranges::none_of(std::array{"QUERY", "STREAM", "RSTREAM", "ISTREAM", "DSTREAM"}, follows);
 }
 
 }  // namespace
@@ -116,9 +121,8 @@ std::optional<Entity> Reader::entity(std::size_t& offset) const {
   if (auto iri = resource(offset)) return iri;
   const std::size_t at = scanner_.skip(offset);
   if (scanner_.keyword(at, "AND") || scanner_.keyword(at, "OR")) return std::nullopt;
-  // `Event` and `Stream` are likely names of classes, and REGISTER may be one wherever it stands.
-  if (is_statement_keyword(scanner_, at) &&
-      (!scanner_.keyword(at, "REGISTER") || starts_query(scanner_, at)) &&
+  // `Event` and `Stream` are likely names of classes.
+  if (is_statement_keyword(scanner_, at) && !could_be_class(scanner_, at) &&
       (is_at(at - 1, '\n') || model::to_lower(text()[at + 1]) != text()[at + 1]))
     return std::nullopt;
   return as_entity(word(offset));
@@ -188,6 +192,10 @@ std::optional<Expression> Reader::expression(std::size_t& offset) const {
 
 std::optional<sparql::WindowedQuery> Reader::query(std::size_t& offset) const {
   return sparql::parse_windowed_query(context_, offset);
+}
+
+std::optional<RuleList> Reader::rules(std::size_t& offset) const {
+  return parse_rule_block(context_, offset);
 }
 
 // [begin, end) is `{name}`.

@@ -44,6 +44,7 @@ class Reader {
   std::optional<sparql::Block> block(std::size_t& offset) const;
   std::optional<sparql::Expression> expression(std::size_t& offset) const;
   std::optional<sparql::WindowedQuery> query(std::size_t& offset) const;
+  std::optional<RuleList> rules(std::size_t& offset) const;
   // `<http://example.org/{id}>`, as the expression that makes the IRI.
   std::optional<sparql::Expression> iri_template(std::size_t& offset) const;
 

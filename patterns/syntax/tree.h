@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "patterns/program.h"
+#include "patterns/syntax/rule_tree.h"
 #include "sparql/windowed.h"
 
 namespace semcep::patterns::syntax {
@@ -189,7 +190,24 @@ struct Query {
   sparql::WindowedQuery body;
 };
 
+struct Delay {
+  Constant length;
+  Name other;
+};
+
+struct RuleBlock {
+  model::Span keyword;
+  std::optional<Name> name;
+  Constant clock;
+  std::optional<Constant> takes;
+  std::vector<Delay> delays;
+  bool restarts = false;
+  bool has_feedback = false;
+  std::optional<Constant> imported;  // after FROM
+  RuleList list;
+};
+
 using Statement = std::variant<Base, Prefix, Param, Include, Knowledge, Ontology, Stream, LogicalEvent,
-                               Definition, ComplexEvent, Query>;
+                               Definition, ComplexEvent, Query, RuleBlock>;
 
 }  // namespace semcep::patterns::syntax

@@ -12,7 +12,6 @@ using model::Value;
 using Unit = sparql::WindowSize::Unit;
 
 constexpr std::size_t kTripleWidth = 4;
-constexpr std::size_t kMostShapeMemory = std::size_t{16} << 20;
 
 std::size_t widest_event(const patterns::Program& program, std::size_t source) {
   std::size_t width = 0;
@@ -175,9 +174,7 @@ void Window::drop_old_events() {
 void Window::clear_changes() {
   event_changes_.clear();
   triple_changes_.clear();
-  for (Feed& feed : feeds_) {
-    if (feed.graphs.memory() > kMostShapeMemory) feed.graphs.forget();
-  }
+  for (Feed& feed : feeds_) feed.graphs.limit_memory();
 }
 
 std::size_t Window::memory() const {

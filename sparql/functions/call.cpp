@@ -14,6 +14,7 @@
 #include "model/vocabulary.h"
 #include "sparql/functions/calendar.h"
 #include "sparql/functions/casts.h"
+#include "sparql/functions/extensions.h"
 #include "sparql/functions/numbers.h"
 #include "sparql/functions/strings.h"
 #include "sparql/operators.h"
@@ -175,6 +176,7 @@ Value call(Function function, Arguments arguments, Value constant, TermTable& te
     case Function::kRand: return Value::real(static_cast<double>(random_bits()() >> 11) * 0x1p-53);
     case Function::kNow: return now();
     case Function::kPi: return Value::real(std::numbers::pi);
+    case Function::kExtension: return call_extension(constant, arguments, terms);
     case Function::kCast:
       return arguments.size() == 1 ? cast(arguments[0], terms.text(constant), terms) : Value();
     default: break;

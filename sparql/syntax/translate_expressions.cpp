@@ -2,6 +2,8 @@
 
 #include "model/text.h"
 #include "model/vocabulary.h"
+#include "sparql/functions/extensions.h"
+#include "sparql/functions/tracking.h"
 #include "sparql/syntax/functions.h"
 #include "sparql/syntax/translator.h"
 
@@ -131,6 +133,8 @@ Expression Translator::keyword_call(const Tree& call) {
     return each.notation == Notation::kKeyword && model::equal_ignoring_case(each.name, name.text) &&
            (extended() || each.function != Function::kPrev);
   });
+  if (function == functions().end() && extended() && is_tracking_function(name.text))
+    return make_extension(name.text, expressions(call.children.back().children), context_.terms);
   if (function == functions().end()) unknown_function(name, name.text);
   Expression result = checked_call(*function, call, expressions(call.children.back().children));
   if (result.function == Function::kIri && !context_.prologue.base.empty()) {

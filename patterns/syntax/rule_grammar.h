@@ -1,0 +1,13 @@
+#pragma once
+
+#include "patterns/syntax/rule_tree.h"
+#include "sparql/parser.h"
+
+namespace semcep::patterns::syntax {
+
+// Both throw model::SyntaxError. The first reads `{ rules }` at `offset`, and moves past it.
+RuleList parse_rule_block(const sparql::ParseContext& context, std::size_t& offset);
+// Appends all rules of the context's text.
+void parse_rules(const sparql::ParseContext& context, RuleList& list);
+
+}  // namespace semcep::patterns::syntax

@@ -1,0 +1,30 @@
+// Answer sets of ground programs, from libclingo. It is loaded at the first call, and is given only numbers.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace semcep::reasoning {
+
+// Atoms are numbered from 1. A literal is an atom, or its negative.
+struct GroundProgram {
+  struct Rule {
+    std::int32_t head = 0;  // 0 for a constraint
+    bool is_choice = false;
+    std::vector<std::int32_t> body;
+
+    friend auto operator<=>(const Rule&, const Rule&) = default;
+  };
+  std::int32_t atoms = 0;
+  std::vector<Rule> rules;
+  std::vector<std::pair<std::int32_t, double>> weights;  // the greatest total wins
+  std::vector<std::int32_t> preferred;  // literals, which all hold if some best answer set allows
+};
+
+// For each atom, whether it is in the answer set; the first entry stands for none. The same program always
+// gives the same. Throws model::DataError if clingo is absent or fails.
+std::optional<std::vector<bool>> answer_set_of(const GroundProgram& program);
+
+}  // namespace semcep::reasoning
