@@ -91,6 +91,7 @@ void add_serve(Command root) {
       .option({"--kb-on-error", "stop|wait|stale", "What a failing endpoint does (default: wait)"},
               run.kb_on_error)
       .one_of({"stop", "wait", "stale"});
+  command.flag("--writable-stores", run.writes_stores, "Let the rules of deployed programs change stores");
   command.count({"--threads", "N", "Threads for each program (default: 1)"}, call->threads, 1);
   command.size({"--max-memory", "SIZE", "A program fails if its partial matches need more"}, run.max_memory);
   command.size({"--max-body", "SIZE", "The most that one post may hold (default: 8MB)"}, call->max_body);

@@ -4,11 +4,13 @@
 #include <array>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "patterns/event_graphs.h"
 #include "patterns/query.h"
+#include "patterns/rules.h"
 
 namespace semcep::engine {
 namespace {
@@ -65,9 +67,49 @@ std::vector<std::size_t> counted_in(const sparql::WindowSize& size, const std::v
   return held;
 }
 
+Manner manner_of(const patterns::Rules& rules) {
+  const std::string cycle = rules.contexts.size() > 1 ? "; these contexts read each other" : "";
+  return {"rules",
+          "pull",
+          {rules.clock},
+          "",
+          fmt::format("a point every {}, skipped if nothing changes{}", model::format_duration(rules.clock),
+                      cycle)};
+}
+
+// Stored facts and windows over conclusions may go back to any event, but these are the ones read directly.
+std::vector<Holding> holdings_of_rules(const patterns::Reasoner& reasoner, std::span<const Received> events,
+                                       model::Time time) {
+  std::vector<Holding> holdings;
+  for (std::size_t source = 0; source < reasoner.sources.size(); ++source) {
+    std::array<std::int64_t, 2> longest{};  // in points, and in events
+    for (const patterns::RuleContext& context : reasoner.rules->contexts) {
+      for (const patterns::Rule& rule : context.rules) {
+        for (const auto& [atom, window, negated] : rule.literals) {
+          std::int64_t& length = longest[window.counts_events ? 1 : 0];
+          if (context.predicates[atom.predicate].source == reasoner.sources[source])
+            length = std::max(length, window.length);
+        }
+      }
+    }
+    const model::Duration clock = reasoner.rules->clock;
+    const model::Duration range = std::min(longest[0], model::kForever / clock - 1) * clock;
+    Holding& holding = holdings.emplace_back(Holding{
+        longest[1] > 0 ? fmt::format("[{} #]", longest[1]) : "[" + model::format_duration(range) + "]",
+        source});
+    for (std::size_t at = 0; at < events.size(); ++at) {
+      const bool is_held = events[at].time > model::shifted(time, -range - clock) ||
+                           std::cmp_less_equal(events.size() - at, longest[1]);
+      if (events[at].source == source && events[at].time <= time && is_held) holding.events.push_back(at);
+    }
+  }
+  return holdings;
+}
+
 }  // namespace
 
 Manner manner_of(const patterns::Reasoner& reasoner) {
+  if (reasoner.rules) return manner_of(*reasoner.rules);
   const patterns::Query& query = *reasoner.query;
   const OperatorWords& words = kOperators.at(static_cast<std::size_t>(query.reports));
   std::vector<std::string> steps(query.steps.size());
@@ -81,6 +123,7 @@ Manner manner_of(const patterns::Reasoner& reasoner) {
 std::vector<Holding> holdings_of(const patterns::Reasoner& reasoner, std::span<const Received> events,
                                  model::Time time, const patterns::Program& program,
                                  model::TermTable& terms) {
+  if (reasoner.rules) return holdings_of_rules(reasoner, events, time);
   const patterns::Query& query = *reasoner.query;
   std::vector<Holding> holdings;
   for (const patterns::QueryWindow& window : query.windows) {

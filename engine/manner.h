@@ -12,7 +12,7 @@ namespace semcep::engine {
 
 // When a reasoner is evaluated, and what it then reports.
 struct Manner {
-  std::string kind;  // `query`
+  std::string kind;  // `query` or `rules`
   std::string mode;  // `pull` or `push`
   std::vector<model::Duration> steps;
   std::string stream_operator;  // empty if it has none

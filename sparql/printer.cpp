@@ -150,7 +150,9 @@ class Printer {
     const FunctionSyntax* function = syntax_of(call);
     if (function != nullptr && function->notation < Notation::kPrefix) return infix(call, *function);
     if (function != nullptr && function->notation == Notation::kPrefix) return prefix(call, *function);
-    if (function == nullptr) {
+    if (call.function == Function::kExtension) {
+      out_ += style_.terms.text(call.constant).substr(kExtensions.size());
+    } else if (function == nullptr) {
       term(call.constant);
     } else if (function->notation == Notation::kMath) {
       out_ += syntax::spell_iri(std::string(model::iri::kMath).append(function->name), style_.prologue);

@@ -60,6 +60,7 @@ std::string recall(const KeptMatch& match, const EventRecord& record, const RunO
   model::Time first = model::kDawn;
   RunOptions of_statement = options;
   of_statement.emit = {match.event};
+  of_statement.writes_stores = false;
   why::Runner runner(of_statement, [&](Job& job, std::size_t stream) {
     return replay_of(excerpt, job.program.streams[stream].schema, first, time, job.terms);
   });

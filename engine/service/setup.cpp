@@ -10,6 +10,7 @@
 #include "engine/named_source.h"
 #include "kb/location.h"
 #include "patterns/compile.h"
+#include "patterns/rules.h"
 
 namespace semcep::engine::service {
 namespace {
@@ -153,6 +154,9 @@ Checked Setup::check(const std::string& name, const Revision& revision) const {
     if (compilation.has_errors()) return checked;
 
     const Job job(run);
+    if (!run.writes_stores && !patterns::writers_of(job.program).empty())
+      throw model::UsageError("these rules change a store, which this service does not allow",
+                              "its operator can allow it with --writable-stores");
     for (const patterns::Stream& declared : job.program.streams) {
       if (!takes_input(declared)) continue;
       InputStream& stream = checked.streams.emplace_back(InputStream{declared.schema});

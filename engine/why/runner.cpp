@@ -188,24 +188,18 @@ bool Runner::run(std::vector<ComplexEvent> variants, bool close_windows, const O
   // A longer copy stands in for the statements during the pass, so references to the written ones stay valid.
   std::vector<ComplexEvent> all = job.program.complex_events;
   std::vector<patterns::Producer> producers = job.program.producers;
-  std::vector<std::size_t> wanted;
-  std::optional<std::size_t> last_producer;
   const bool is_bounded = !std::ranges::all_of(variants, is_single);
   job.emitted.clear();
   for (ComplexEvent& variant : variants) {
-    for (const patterns::Step& step : variant.steps)
-      last_producer = std::max(last_producer, job.program.streams[step.source.stream].producer);
     report_events(variant, job.program, shown, keeps_columns);
     job.emitted.push_back(producers.size());
     producers.push_back({.index = all.size(), .result = variant.result, .span = variant.span});
     all.push_back(std::move(variant));
   }
-  std::ranges::copy_if(statements, std::back_inserter(wanted),
-                       [&](std::size_t each) { return producers[each].stream && each <= last_producer; });
-  wanted.insert(wanted.end(), job.emitted.begin(), job.emitted.end());
   job.program.complex_events.swap(all);
   job.program.producers.swap(producers);
-  job.demand = planner::demand_of(job.program, wanted, job.ontology.rules, job.terms);
+  job.demand = planner::demand_of(job.program, patterns::with_their_sources(job.program, job.emitted),
+                                  job.ontology.rules, job.terms);
 
   RunOptions pass = options;
   pass.close_windows = close_windows;

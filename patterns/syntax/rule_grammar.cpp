@@ -1,5 +1,6 @@
 #include "patterns/syntax/rule_grammar.h"
 
+#include <algorithm>
 #include <array>
 
 #include "patterns/syntax/rule_reader.h"

@@ -42,7 +42,7 @@ function heading(close, ...words) {
 }
 
 function report(why, close) {
-  const length = duration(Date.parse(why.match.time) - Date.parse(why.match.start));
+  const length = duration(Date.parse(why.match.time) - Date.parse(why.match.start ?? why.match.time));
   const title = `Why ${why.match.event} ${why.windows.length > 0 ? "gave this row" : "matched"}`;
   return [
     heading(close, title, html("span", {}, `${counted(why.event_count, "event")} in ${length}`)),
