@@ -7,6 +7,7 @@
 
 #include "model/vocabulary.h"
 #include "sparql/analysis.h"
+#include "sparql/functions/extensions.h"
 #include "sparql/syntax/functions.h"
 #include "sparql/syntax/spelling.h"
 
