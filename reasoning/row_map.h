@@ -35,11 +35,32 @@ class RowIds {
   [[nodiscard]] std::size_t size() const { return hashes_.size() - free_.size(); }
   [[nodiscard]] std::vector<RowId> ids() const;
 
+  // Has the processor fetch what a search for each of `count` rows will read, if the table is too large for
+  // its cache. Fetched one at a time, each would be waited for.
+  void prefetch(std::size_t count, const auto& row_at, const auto& on_found) {
+    if (places_.size() < kPlacesInCache) return;
+    const std::size_t mask = places_.size() - 1;
+    sought_.resize(count);
+    for (std::size_t index = 0; index < count; ++index) {
+      sought_[index] = hash_of(row_at(index));
+      __builtin_prefetch(&places_[sought_[index] & mask]);
+    }
+    for (const std::uint32_t hash : sought_) {
+      std::size_t at = hash & mask;
+      while (places_[at].id != kNoRow && places_[at].hash != hash) at = (at + 1) & mask;
+      if (places_[at].id == kNoRow) continue;
+      __builtin_prefetch((*this)[places_[at].id]);
+      __builtin_prefetch(&hashes_[places_[at].id]);
+      on_found(places_[at].id);
+    }
+  }
+
   [[nodiscard]] std::size_t memory() const;
   void mark(model::LiveTerms& live) const;
 
  private:
   static constexpr std::size_t kFirstCapacity = 16;
+  static constexpr std::size_t kPlacesInCache = std::size_t{1} << 16;
   struct Place {
     std::uint32_t hash = 0;
     RowId id = kNoRow;
@@ -64,6 +85,7 @@ class RowIds {
   std::vector<model::Value> cells_;
   std::vector<std::uint32_t> hashes_;  // by id
   std::vector<RowId> free_;
+  std::vector<std::uint32_t> sought_;
 };
 
 // The same, with a T for each row. A new row's is T{}.
@@ -80,6 +102,9 @@ class RowMap : public RowIds {
       entries_[id] = T{};
     }
     return {id, is_new};
+  }
+  void prefetch(std::size_t count, const auto& row_at) {
+    RowIds::prefetch(count, row_at, [this](RowId id) { __builtin_prefetch(&entries_[id]); });
   }
   [[nodiscard]] T& at(RowId id) { return entries_[id]; }
   [[nodiscard]] const T& at(RowId id) const { return entries_[id]; }

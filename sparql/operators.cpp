@@ -176,6 +176,12 @@ std::optional<bool> effective_boolean(Value value, const TermTable& terms) {
 
 std::weak_ordering order_by_value(Value left, Value right, const TermTable& terms) {
   if (left == right) return std::weak_ordering::equivalent;
+  if (left.kind() == right.kind()) {  // the common cases, without ranks and spellings
+    if (left.kind() == Kind::kInteger || left.kind() == Kind::kDateTime)
+      return left.as_integer() <=> right.as_integer();
+    if (left.kind() == Kind::kIri || left.kind() == Kind::kString)
+      return terms.text(left) <=> terms.text(right);
+  }
   const Rank rank = rank_of(left, terms);
   if (const auto by_rank = rank <=> rank_of(right, terms); std::is_neq(by_rank)) return by_rank;
   switch (rank) {

@@ -25,6 +25,11 @@ class Join final : public Operator {
         both_(left.width() + right.width()) {}
 
   void run(Steps /*steps*/) override {
+    for (const std::size_t side : {kLeft, kRight}) {
+      const Delta& input = *inputs_[side];
+      sides_[side].prefetch(input.size(), [&](std::size_t index) { return input.row(index); });
+      buckets_.prefetch(input.size(), [&](std::size_t index) { return key_of(side, input.row(index)); });
+    }
     in_step_order(
         *inputs_[kLeft], *inputs_[kRight], [this](std::size_t index) { take<kLeft>(index); },
         [this](std::size_t index) { take<kRight>(index); });
@@ -127,16 +132,18 @@ class Join final : public Operator {
     if (spec_.kind == Kind::kFlag) *cell = Value::boolean(has_partner);
   }
 
-  void link(std::size_t side, RowId id) {
-    const Value* row = sides_[side][id];
+  const Value* key_of(std::size_t side, const Value* row) {
     const auto cell_of = [&](JoinSpec::Pair pair) { return row[side == kLeft ? pair.left : pair.right]; };
     Value* cell = key_.data();
     for (const JoinSpec::Pair pair : spec_.keys) *cell++ = cell_of(pair);
     for (const JoinSpec::Pair pair : spec_.equal)
       *cell++ = Value::integer(static_cast<std::int64_t>(sparql::hash_by_value(cell_of(pair), terms_)));
+    return key_.data();
+  }
 
+  void link(std::size_t side, RowId id) {
     Member& member = sides_[side].at(id);
-    member.bucket = buckets_.add(key_.data()).first;
+    member.bucket = buckets_.add(key_of(side, sides_[side][id])).first;
     member.next = std::exchange(buckets_.at(member.bucket).first[side], id);
     if (member.next != kNoRow) sides_[side].at(member.next).previous = id;
   }

@@ -145,6 +145,7 @@ class Distinct final : public Operator {
       : Operator(input.width(), account), input_(input), rows_(input.width()) {}
 
   void run(Steps /*steps*/) override {
+    rows_.prefetch(input_.size(), [this](std::size_t index) { return input_.row(index); });
     for (std::size_t index = 0; index < input_.size(); ++index) {
       const Change change = input_.change(index);
       if (const int weight = rows_.change(input_.row(index), change.weight))

@@ -20,6 +20,9 @@ class Answer {
   Answer(RowOrder order, sparql::StreamOperator reports)
       : order_(std::move(order)), reports_(reports), rows_(order_.width()) {}
 
+  void prefetch(const Delta& changes) {
+    rows_.prefetch(changes.size(), [&](std::size_t index) { return changes.row(index); });
+  }
   void change(const model::Value* row, std::int64_t weight) {
     const RowId id = rows_.add(row).first;
     rows_.at(id).now += weight;

@@ -190,6 +190,7 @@ class Query final : public Reasoner {
     }
     if (counts_rows_) add_to_counts();
     const Delta& rows = *dataflow_.answer;
+    answer_.prefetch(rows);
     by_steps(
         rows, times_, [&](std::size_t index) { answer_.change(rows.row(index), rows.change(index).weight); },
         [this](std::uint32_t step) { report(times_[step], evaluations_[step]); });
