@@ -1,5 +1,6 @@
 #include "engine/session.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -121,8 +122,12 @@ void Session::run() {
     if (folder_) take_checkpoint();
     checkpoint_due_ = Clock::time_point::max();
     replay_->finish();
-    // What a connector has had cannot be taken back, so there they stay closed.
-    if (folder_ && options_.close_windows && connectors::is_url(options_.output)) take_checkpoint();
+    // What a connector has had cannot be taken back, so there they stay closed, as does
+    // the last point of rules.
+    const bool has_rules =
+        std::ranges::any_of(job_.program.reasoners, [](const auto& each) { return each.rules != nullptr; });
+    if (folder_ && (options_.close_windows || has_rules) && connectors::is_url(options_.output))
+      take_checkpoint();
     sink_->finish();
   } catch (const model::OutputClosed&) {
     // Whoever read the matches has seen enough.

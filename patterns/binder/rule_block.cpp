@@ -36,6 +36,14 @@ void check_count_windows(Context& context, const RuleContext& block) {
   }
 }
 
+// Checkpoints know the block by it.
+std::string name_of(const syntax::RuleBlock& block, const Program& program) {
+  if (block.name) return block.name->value;
+  const std::string name = block.list.shows.empty() ? "" : "block of " + block.list.shows.front().name;
+  const bool is_fit = !name.empty() && std::ranges::count(program.reasoners, name, &Reasoner::name) == 0;
+  return is_fit ? name : fmt::format("block {}", program.reasoners.size() + 1);
+}
+
 void add_show(Context& context, Predicates& predicates, RuleDraft& draft, const syntax::Show& show) {
   std::optional<std::size_t> predicate = draft.context.find(show.predicate, show.arity);
   if (!predicate && context.find({{show.predicate}}) != nullptr && show.arity < 1000)
@@ -84,13 +92,9 @@ RuleDraft bind_rule_block(Context& context, const syntax::RuleBlock& block) {
   predicates.warn_of_those_never_concluded();
   check_count_windows(context, draft.context);
 
-  Reasoner& reasoner = context.program.reasoners.emplace_back(
-      Reasoner{.name = draft.context.name, .span = block.name ? block.name->span : block.keyword});
-  if (!block.name)
-    reasoner.name = block.list.shows.empty() ? fmt::format("rules {}", draft.reasoner + 1)
-                                             : "rules for " + block.list.shows.front().name;
-  const std::string name = reasoner.name;
-  const model::Span span = reasoner.span;
+  const std::string name = name_of(block, context.program);
+  const model::Span span = block.name ? block.name->span : block.keyword;
+  context.program.reasoners.push_back({.name = name, .span = span});
   for (const syntax::Show& show : block.list.shows) add_show(context, predicates, draft, show);
   if (draft.outputs.empty() && draft.context.changes_knowledge())
     add_output(context, draft, {}, name + "::", span);

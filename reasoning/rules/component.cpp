@@ -68,16 +68,19 @@ void Component::receive(const Import& import, const Value* row, bool holds, Poin
   note_arrival(point);
 }
 
-void Component::evaluate(Point now, const Publish& publish) {
-  arrival_ = kAlways;
-  if (due_ <= now) {
-    due_ = kAlways;
-    for (Outbox& outbox : outboxes_) {
-      Bag& done = outbox.under_way;
-      for (const RowId id : done.ids()) publish(outbox.belief, {done[id], done.width()}, done.at(id) > 0);
-      done = Bag(done.width());
-    }
+void Component::publish_if_due(Point now, const Publish& publish) {
+  if (due_ > now) return;
+  due_ = kAlways;
+  woken_ = now;
+  for (Outbox& outbox : outboxes_) {
+    Bag& done = outbox.under_way;
+    for (const RowId id : done.ids()) publish(outbox.belief, {done[id], done.width()}, done.at(id) > 0);
+    done = Bag(done.width());
   }
+}
+
+void Component::evaluate(Point now, const Publish& publish) {
+  woken_ = kAlways;
   const bool may_start = due_ == kAlways || restarts_;
   if (takes_ > 0) evaluator_.world().facts[PlainProgram::kIdle].put(nullptr, may_start ? kAlways : now - 1);
   const auto observer = [&] { observe(now, publish); };

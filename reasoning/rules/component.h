@@ -31,7 +31,9 @@ class Component {
   }
   void receive(const Import& import, const model::Value* row, bool holds, Point point);
 
-  [[nodiscard]] Point next_point() const { return std::min({evaluator_.next_point(), arrival_, due_}); }
+  [[nodiscard]] Point next_point() const { return std::min({evaluator_.next_point(), woken_, due_}); }
+  // All components do the first before any does the second, so that what is due is heard at once.
+  void publish_if_due(Point now, const Publish& publish);
   void evaluate(Point now, const Publish& publish);
   // All that it has published, and not taken back.
   void publish_again(const Publish& publish);
@@ -51,7 +53,7 @@ class Component {
   };
 
   void note_arrival(Point point) {
-    arrival_ = point;
+    woken_ = point;
     has_work_ = true;
   }
   void observe(Point now, const Publish& publish);
@@ -64,7 +66,7 @@ class Component {
   std::int64_t takes_ = 0;
   bool restarts_ = false;
 
-  Point arrival_ = kAlways;
+  Point woken_ = kAlways;
   Point due_ = kAlways;  // the end of the running computation
   bool has_work_ = false;
 };

@@ -3,9 +3,6 @@
 #include "reasoning/rules/system.h"
 
 #include <algorithm>
-#include <numeric>
-
-#include <fmt/core.h>
 
 #include "model/components.h"
 #include "reasoning/rules/component.h"
@@ -252,6 +249,7 @@ class RuleSystem final : public Reasoner {
     last = std::min(last, model::kForever / rules_.clock - 1);
     while ((now_ = next_point()) <= last) {
       if (std::exchange(must_repeat_, false)) repeat_beliefs();
+      for (Component& component : components_) component.publish_if_due(now_, publish_);
       for (Component& component : components_) {
         mail_.take_until(now_, [this](const Message& message) {
           links_[message.link].reader->receive(*links_[message.link].import, message.row.data(),

@@ -61,6 +61,21 @@ class ResumingTest(MarketTest):
         self.assertNotIn("afresh", errors)
         self.assert_as_unbroken()
 
+    def test_a_checkpoint_of_queries_and_rules_opens_whole(self):
+        shutil.copy(FORMAT_1 / "reasoning" / "program.cep", self.folder)
+        self.semcep(f"{RUN} --checkpoint own --output out.jsonl")
+        shutil.copytree(FORMAT_1 / "reasoning" / "state", self.folder / "state")
+        self.have_ticks(2000)
+        self.assertNotIn("afresh", self.semcep(RESUMABLE).stderr)
+        self.assert_as_unbroken()
+
+    def test_queries_and_rules_may_stop_after_any_event(self):
+        shutil.copy(FORMAT_1 / "reasoning" / "program.cep", self.folder)
+        for count in range(1000, 1300, 60 if SANITIZED else 7):
+            self.have_ticks(count)
+            self.semcep(RESUMABLE)
+        self.assert_as_unbroken()
+
     def test_a_new_input_goes_on_where_the_old_one_ended(self):
         self.semcep(RESUMABLE)
         with self.start("run program.cep --input - --checkpoint state --output out.jsonl") as process:
