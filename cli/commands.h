@@ -12,6 +12,7 @@ void add_check(Command root);
 void add_compare(Command root);
 void add_test(Command root);
 void add_why(Command root);
+void add_learn(Command root);
 void add_infer(Command root);
 void add_kb(Command root);
 void add_generate(Command root);

@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
     add_compare(root);
     add_test(root);
     add_why(root);
+    add_learn(root);
     add_infer(root);
     add_kb(root);
     add_generate(root);

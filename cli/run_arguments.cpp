@@ -67,7 +67,8 @@ void add_run_arguments(Command command, RunArguments& arguments) {
                       : "A CSV or JSON file, - for standard input, or a connector's URL; repeatable"},
                  options.inputs);
   add_program_options(command, options.knowledge, options.params);
-  command.option({"--emit", "NAME", "Report this complex event; repeatable (default: all)"}, options.emit);
+  if (arguments.offers_emit)
+    command.option({"--emit", "NAME", "Report this complex event; repeatable (default: all)"}, options.emit);
   command.duration(
       {"--max-delay", "DURATION", "How far out of order events may come (default: sort files; 1s live)"},
       options.max_delay);

@@ -11,6 +11,7 @@ struct RunArguments {
   std::string on_error;
   std::uint64_t threads = 1;
   bool rereads_input = false;  // then help offers no pipe
+  bool offers_emit = true;
 
   // Completes `options` once the command line has been read: notes go to standard error, and the first
   // SIGINT or SIGTERM sets `stop`.

@@ -93,6 +93,20 @@ void refuse_live(const std::vector<std::string>& locations, const std::string& c
                           "save its events to a file, and give that");
 }
 
+void refuse_pipe(const std::string& location, const std::string& command) {
+  std::error_code is_no_file;
+  if (location != "-" && !std::filesystem::is_other(location, is_no_file)) return;
+  throw model::UsageError(
+      fmt::format("{} can be read only once, but '{}' reads its input many times",
+                  location == "-" ? "standard input" : model::printable(location), command),
+      "save it to a file, and give that");
+}
+
+void require_rereadable(const std::vector<std::string>& locations, const std::string& command) {
+  refuse_live(locations, command);
+  for (const std::string& location : locations) refuse_pipe(location, command);
+}
+
 std::optional<std::uint64_t> stored_bytes(const std::vector<std::string>& locations) {
   std::uint64_t bytes = 0;
   for (const std::string& location : locations) {

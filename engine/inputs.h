@@ -26,5 +26,8 @@ std::optional<double> expected_events(const std::vector<std::string>& locations)
 bool is_live(const std::vector<std::string>& locations);
 // Throws model::UsageError, for a command that reads its inputs to their end more than once.
 void refuse_live(const std::vector<std::string>& locations, const std::string& command);
+// The same for standard input and pipes, and then for both kinds.
+void refuse_pipe(const std::string& location, const std::string& command);
+void require_rereadable(const std::vector<std::string>& locations, const std::string& command);
 
 }  // namespace semcep::engine

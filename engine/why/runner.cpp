@@ -1,16 +1,12 @@
 #include "engine/why/runner.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
-
-#include <fmt/format.h>
 
 #include "engine/inputs.h"
 #include "engine/memory.h"
 #include "engine/replay.h"
 #include "model/byte_reader.h"
-#include "model/text.h"
 #include "patterns/dependencies.h"
 
 namespace semcep::engine::why {
@@ -41,16 +37,7 @@ class CallingSink final : public model::ResultSink {
 
 std::vector<std::vector<std::string>> repeatable_inputs(const Job& job, const RunOptions& options) {
   auto inputs = assign_inputs(job, options.inputs);
-  for (const std::vector<std::string>& locations : inputs) {
-    refuse_live(locations, "why");
-    for (const std::string& location : locations) {
-      std::error_code is_no_file;
-      if (location != "-" && !std::filesystem::is_other(location, is_no_file)) continue;
-      throw model::UsageError(fmt::format("{} can be read only once, but 'why' reads its input many times",
-                                          location == "-" ? "standard input" : model::printable(location)),
-                              "save it to a file, and give that");
-    }
-  }
+  for (const std::vector<std::string>& locations : inputs) require_rereadable(locations, "why");
   return inputs;
 }
 
