@@ -11,3 +11,5 @@ add_test(NAME bench_scaling COMMAND ${PROJECT_SOURCE_DIR}/bench/scaling --build 
 add_test(NAME bench_queries COMMAND ${PROJECT_SOURCE_DIR}/bench/queries --build ${PROJECT_BINARY_DIR}
                                     --events 25000 --ticks 100000 --rounds 1 --no-targets --part growth floor)
 semcep_script_test(bench_clear clear_test.py)
+add_test(NAME bench_rules COMMAND ${PROJECT_SOURCE_DIR}/bench/rules --build ${PROJECT_BINARY_DIR} --points 2000
+                                  --facts 4 --rounds 1 --no-targets)
