@@ -38,7 +38,7 @@ void add_program_options(Command command, std::vector<std::string>& knowledge,
 void add_check(Command root) {
   auto call = std::make_shared<CheckCall>();
   Command command = root.subcommand("check", "Report the errors and warnings of a program");
-  command.option({"PROGRAM", " ", "A .cep file"}, call->options.program).required();
+  command.option({"PROGRAM", " ", "A .cep file, or one query"}, call->options.program).required();
   add_program_options(command, call->options.knowledge, call->options.params);
   command.flag("--deny-warnings", call->deny_warnings, "Fail on a warning too");
   command.examples("  semcep check rally.cep --deny-warnings");

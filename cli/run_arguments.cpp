@@ -60,11 +60,11 @@ const engine::RunOptions& RunArguments::settle() {
 
 void add_run_arguments(Command command, RunArguments& arguments) {
   engine::RunOptions& options = arguments.options;
-  command.option({"PROGRAM", " ", "A .cep file"}, options.program).required();
+  command.option({"PROGRAM", " ", "A .cep file, or one query"}, options.program).required();
   command.option({"--input", "[STREAM=]SOURCE",
                   arguments.rereads_input
-                      ? "A CSV or JSON file, not a pipe; repeatable"
-                      : "A CSV or JSON file, - for standard input, or a connector's URL; repeatable"},
+                      ? "A CSV, JSON or RDF file, not a pipe; repeatable"
+                      : "A CSV, JSON or RDF file, - for standard input, or a connector's URL; repeatable"},
                  options.inputs);
   add_program_options(command, options.knowledge, options.params);
   if (arguments.offers_emit)

@@ -56,7 +56,8 @@ std::vector<std::size_t> choose_emitted(const Program& program, const RunOptions
   if (emitted.empty() && patterns::writers_of(program).empty()) {
     throw model::UsageError(
         fmt::format("{}: the program has no complex event, so there is nothing to detect", options.program),
-        "add a statement such as: EVENT Name { MATCH ... }");
+        program.reasoners.empty() ? "add a statement such as: EVENT Name { MATCH ... }"
+                                  : "add #show p/n. to its rules");
   }
   return emitted;
 }

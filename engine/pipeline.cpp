@@ -6,6 +6,7 @@
 
 #include "engine/memory.h"
 #include "engine/reasoning_stage.h"
+#include "kb/knowledge.h"
 #include "model/text.h"
 #include "patterns/dependencies.h"
 
@@ -31,11 +32,12 @@ void for_each_stream(const patterns::Program& program, const std::vector<std::si
 Pipeline::Pipeline(const patterns::Program& program, const planner::Demand& demand,
                    const std::vector<std::size_t>& emitted, enrichment::Enricher& enricher,
                    kb::Knowledge& knowledge, model::TermTable& terms, model::ResultSink& sink,
-                   std::size_t max_memory, const Parallelism& parallelism)
+                   std::size_t max_memory, const Parallelism& parallelism, const std::atomic<bool>* stop)
     : program_(program),
       enricher_(enricher),
       terms_(terms),
       sink_(sink),
+      stop_(stop),
       schemas_(program.producers.size()),
       positions_(program.streams.size()),
       matches_(emitted.size()) {
@@ -54,7 +56,8 @@ Pipeline::Pipeline(const patterns::Program& program, const planner::Demand& dema
       statements_.push_back(
           {std::make_unique<PatternStage>(context, parallelism, output), {number}, producer.result.event});
     } else if (reasoner != demand.reasoners.end() && reasoner->reasoner == producer.index) {
-      const reasoning::Surroundings surroundings{program, knowledge, terms, budget_};
+      const reasoning::Surroundings surroundings{program, knowledge, terms, budget_,
+                                                 [this, &knowledge] { heed_stop(knowledge); }};
       auto stage = std::make_unique<ReasoningStage>(surroundings, demand, *reasoner++, enricher, output);
       reasoning_stages_[producer.index] = stage.get();
       statements_.push_back({std::move(stage), patterns::producers_of(program, producer.index),
@@ -65,6 +68,7 @@ Pipeline::Pipeline(const patterns::Program& program, const planner::Demand& dema
 }
 
 void Pipeline::run_round() {
+  stop_seen_.reset();
   enricher_.begin_round();
   for (std::size_t stream = 0; stream < program_.streams.size(); ++stream) {
     if (program_.streams[stream].producer) continue;
@@ -162,6 +166,18 @@ void Pipeline::write_held() {
   }
   held_.clear();
   held_cells_.clear();
+}
+
+// A finished round can be saved, so it is given some time.
+void Pipeline::heed_stop(const kb::Knowledge& knowledge) {
+  constexpr auto kPatience = std::chrono::seconds(2);
+  if (stop_ == nullptr || !*stop_) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (!stop_seen_) stop_seen_ = now;
+  if (now - *stop_seen_ < kPatience) return;
+  knowledge.notify(
+      "note: an evaluation was given up, so its rows are incomplete and no checkpoint follows it");
+  throw model::Stopped();
 }
 
 void Pipeline::fail_for_memory() {

@@ -2,6 +2,7 @@
 // matches are events of the same round for the later ones.
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <memory>
 #include <vector>
@@ -20,7 +21,7 @@ class Pipeline {
   Pipeline(const patterns::Program& program, const planner::Demand& demand,
            const std::vector<std::size_t>& emitted, enrichment::Enricher& enricher, kb::Knowledge& knowledge,
            model::TermTable& terms, model::ResultSink& sink, std::size_t max_memory,
-           const Parallelism& parallelism);
+           const Parallelism& parallelism, const std::atomic<bool>* stop);
 
   // A round with the right batches, for a Merger to fill.
   [[nodiscard]] Round& round() { return round_; }
@@ -61,6 +62,7 @@ class Pipeline {
   bool restore_stream(std::size_t stream, std::string_view saved, const std::string& fingerprint);
   void run_stages();
   void write_held();
+  void heed_stop(const kb::Knowledge& knowledge);
   [[noreturn]] void fail_for_memory();
 
   const patterns::Program& program_;
@@ -68,6 +70,8 @@ class Pipeline {
   model::TermTable& terms_;
   model::ResultSink& sink_;
   model::Budget budget_;
+  const std::atomic<bool>* stop_;
+  std::optional<std::chrono::steady_clock::time_point> stop_seen_;  // in this round
   std::vector<Statement> statements_;
   std::map<std::size_t, ReasoningStage*> reasoning_stages_;  // among those, by reasoner
   std::vector<std::optional<std::size_t>> schemas_;          // by producer, if it is emitted

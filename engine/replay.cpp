@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include <fmt/core.h>
+
 #include "engine/memory.h"
 #include "engine/pace.h"
+#include "engine/reasoning_stage.h"
 #include "model/byte_reader.h"
+#include "patterns/rules.h"
 
 namespace semcep::engine {
 namespace {
@@ -20,9 +24,19 @@ std::size_t round_scale(const Job& job, const RunOptions& options) {
   return std::clamp<std::size_t>(std::min(wanted, by_memory), 1, 16);
 }
 
-// In a larger batch, events with equal keys would share their answers.
+// What rules write to a store is seen by others only in the next round.
+bool shares_a_written_store(const Job& job) {
+  std::size_t users = job.demand.statements.size();
+  for (const planner::ReasonerDemand& wanted : job.demand.reasoners) {
+    const auto& rules = job.program.reasoners[wanted.reasoner].rules;
+    users += rules ? rules->contexts.size() : 1;
+  }
+  return users > 1 && !patterns::writers_of(job.program).empty();
+}
+
+// Without a cache, events with equal keys must not share their answers through a batch.
 std::size_t batch_size(const Job& job, const RunOptions& options) {
-  return options.no_cache ? 1 : options.batch_size * round_scale(job, options);
+  return options.no_cache || shares_a_written_store(job) ? 1 : options.batch_size * round_scale(job, options);
 }
 
 // The constants of the program and its plan are all that the table has before an input is opened.
@@ -49,7 +63,7 @@ Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vecto
       enricher_(job.program, job.demand, std::move(planning), knowledge, job.terms),
       pipeline_(job.program, job.demand, job.emitted, enricher_, knowledge, job.terms, progress_.sink(),
                 options.max_memory.value_or(default_max_memory()),
-                {threads_, options.threads, options.batch_size}),
+                {threads_, options.threads, options.batch_size}, options.stop),
       latency_(job, options),
       sources_(pinned(job), options, inputs, reading_options(), origin),
       merger_(job.program, batch_size(job, options)) {
@@ -132,6 +146,19 @@ void Replay::finish() {
   if (!is_stopped()) pipeline_.end_input(options_.close_windows);
   pending_ = pipeline_.count_pending();
   flush();
+  if (!options_.close_windows && !is_stopped() && options_.notify) tell_of_open_windows();
+}
+
+void Replay::tell_of_open_windows() {
+  for (const planner::ReasonerDemand& wanted : job_.demand.reasoners) {
+    const patterns::Reasoner& statement = job_.program.reasoners[wanted.reasoner];
+    ReasoningStage& stage = stage_of(wanted.reasoner);
+    if (!statement.query || stage.rows().front() > 0 || stage.pending().last_deadline <= clock()) continue;
+    options_.notify(
+        fmt::format("note: '{}' has had no row, and its windows are still open; --close-windows goes on "
+                    "until they are empty",
+                    statement.name));
+  }
 }
 
 void Replay::save(Checkpoint& checkpoint) {

@@ -53,6 +53,7 @@ class Replay {
   [[nodiscard]] std::optional<model::Time> next_time();
   void run_rounds(double speed, bool heeds_stop);
   void flush();
+  void tell_of_open_windows();
   [[nodiscard]] bool is_stopped() const { return options_.stop != nullptr && *options_.stop; }
   void reclaim_terms();
 

@@ -10,6 +10,7 @@
 #include "engine/inputs.h"
 #include "model/output_file.h"
 #include "model/text.h"
+#include "patterns/rules.h"
 
 namespace semcep::engine {
 namespace {
@@ -122,11 +123,12 @@ void Session::run() {
     if (folder_) take_checkpoint();
     checkpoint_due_ = Clock::time_point::max();
     replay_->finish();
-    // What a connector has had cannot be taken back, so there they stay closed, as does
+    // What a connector or a store has had cannot be taken back, so there they stay closed, as does
     // the last point of rules.
     const bool has_rules =
         std::ranges::any_of(job_.program.reasoners, [](const auto& each) { return each.rules != nullptr; });
-    if (folder_ && (options_.close_windows || has_rules) && connectors::is_url(options_.output))
+    if (folder_ && (options_.close_windows || has_rules) &&
+        (connectors::is_url(options_.output) || !patterns::writers_of(job_.program).empty()))
       take_checkpoint();
     sink_->finish();
   } catch (const model::OutputClosed&) {

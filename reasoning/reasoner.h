@@ -26,6 +26,7 @@ struct Surroundings {
   kb::Knowledge& knowledge;
   model::TermTable& terms;
   model::Budget& budget;
+  std::function<void()> heed_stop;  // for long work to call now and then; it may throw
 };
 
 // An event of one source. If several sources have it, their arrivals follow one another.

@@ -45,9 +45,11 @@ class TrigSink final : public FileSink {
     const Value* cell = row.cells.data();
     for (const model::ResultColumn& column : schema.columns) {
       const bool is_object = column.shape == Shape::kObject || column.shape == Shape::kObjects;
-      for (std::int64_t count = column.shape == Shape::kSingle ? 1 : cell++->as_integer(); count > 0;
-           --count) {
-        is_object ? put_object(column, cell) : put_property(column.name, *cell++);
+      const bool is_arguments = !schema.has_start && column.shape == Shape::kArray;  // their order matters
+      const std::int64_t count = column.shape == Shape::kSingle ? 1 : cell++->as_integer();
+      for (std::int64_t place = 1; place <= count; ++place) {
+        is_object ? put_object(column, cell)
+                  : put_property(is_arguments ? fmt::format("arg{}", place) : column.name, *cell++);
       }
     }
   }

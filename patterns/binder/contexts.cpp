@@ -57,6 +57,7 @@ class Linker {
   std::optional<std::size_t> context_named(const std::string& name, model::Span span) {
     if (const auto found = numbers_.find(name); found != numbers_.end()) return found->second;
     std::vector<std::string> names;
+    names.reserve(numbers_.size());
     for (const auto& [known, number] : numbers_) names.push_back(known);
     if (!context_.is_excused(name)) {
       context_.error(
@@ -78,14 +79,19 @@ class Linker {
       const RuleContext& believer = drafts_[*other].context;
       if (believer.find(predicate.name, predicate.arity)) continue;
       std::vector<std::string> known;
-      for (const Predicate& each : believer.predicates) known.push_back(each.signature());
+      for (const Predicate& each : believer.predicates) {
+        if (believer.find(each.name, each.arity)) known.push_back(each.signature());
+      }
       context_.error(predicate.span, fmt::format("'{}' has no {}", predicate.other, predicate.signature()),
                      suggestion(predicate.signature(), known, "conclude it there"));
     }
     for (const syntax::Name& name : draft.delayed) {
       const std::optional<std::size_t> other = context_named(name.value, name.span);
       if (other && std::ranges::count(read, *other) == 0)
-        context_.warning(name.span, fmt::format("no rule of this block reads '{}'", name.value),
+        context_.warning(name.span,
+                         name.value == draft.context.name
+                             ? "a context sees its own beliefs at once"
+                             : fmt::format("no rule of this block reads '{}'", name.value),
                          "leave out this DELAY");
     }
     return read;
@@ -117,6 +123,9 @@ class Linker {
                                    rules.contexts.front().name, draft.context.name),
                        "give them one CLOCK");
       }
+      if (draft.context.has_feedback && members.size() == 1)
+        context_.warning(span_of(draft), "this context is in no cycle, so FEEDBACK has no effect",
+                         "leave it out");
       if (draft.reasoner != number) {
         reasoner.name += ", " + draft.context.name;
         wordings[number] += wordings[draft.reasoner];

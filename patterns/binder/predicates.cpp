@@ -129,6 +129,7 @@ void Predicates::report_arity(const Predicate& predicate, Source source) {
 
 void Predicates::warn_of_those_never_concluded() {
   std::vector<std::string> known;
+  known.reserve(heads_.size() + context_.program.streams.size());
   for (const auto& [name, arity] : heads_) known.push_back(fmt::format("{}/{}", name, arity));
   for (const Stream& stream : context_.program.streams)
     known.push_back(fmt::format("{}/{}", stream.schema.name, attributes_of(stream).first.size()));
@@ -139,7 +140,7 @@ void Predicates::warn_of_those_never_concluded() {
     context_.warning(
         predicate.span,
         fmt::format("no rule concludes {}, and no stream so far brings it", predicate.signature()),
-        suggestion(predicate.signature(), known, "it never holds"));
+        suggestion(predicate.signature(), known, "it never holds; a stream is declared before the block"));
   }
 }
 

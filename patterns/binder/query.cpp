@@ -66,7 +66,7 @@ void check_filter_variables(Context& context, Pattern& whole, const sparql::Vari
 
 void settle_mode(Context& context, const syntax::Query& written, Query& query) {
   for (const QueryWindow& window : query.windows) query.steps.push_back(window.size.step);
-  if (written.every) query.steps.push_back(context.period(*written.every).value_or(0));
+  if (written.every) query.steps = {context.period(*written.every).value_or(0)};
   std::erase(query.steps, 0);
   std::ranges::sort(query.steps);
   query.steps.erase(std::ranges::unique(query.steps).begin(), query.steps.end());
@@ -74,8 +74,11 @@ void settle_mode(Context& context, const syntax::Query& written, Query& query) {
   const std::optional<StreamOperator> inner = written.body.reports;
   if (written.reports && inner && inner != written.reports)
     context.error(written.name->span, "this query names two operators", "keep the one after REGISTER");
+  const bool has_step = query.is_pulled() || std::ranges::any_of(query.windows, [](const QueryWindow& each) {
+                          return each.size.stride > 1;
+                        });
   query.reports = written.reports.value_or(
-      inner.value_or(query.is_pulled() ? StreamOperator::kRelation : StreamOperator::kInsertions));
+      inner.value_or(has_step ? StreamOperator::kRelation : StreamOperator::kInsertions));
 
   for (const sparql::WrittenWindow& window : written.body.windows) {
     if (!query.is_pulled() || window.size.length > 0) continue;

@@ -1,6 +1,7 @@
 #include "patterns/binder/query_windows.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -19,6 +20,11 @@ using sparql::TriplePattern;
 using sparql::WrittenWindow;
 using Op = Pattern::Op;
 using Scope = WrittenWindow::Scope;
+
+// Each copies its group for each window, with those inside it.
+constexpr int kMostVariableGraphs = 200;
+constexpr const char* kHintForProperties =
+    "each attribute is a property in the program's ':' prefix, or else in urn:semcep:";
 
 template <typename T>
 std::size_t place_in(std::vector<T>& list, const T& item) {
@@ -57,7 +63,7 @@ class WindowBinder {
     }
     for (const Node& name : written_.window_names) {
       if (name.is_variable() || named(name.constant) < written_.windows.size()) continue;
-      context_.error(name.span, fmt::format("there is no window {}", context_.text(name.span)),
+      context_.error(name.span, fmt::format("there is no named window {}", context_.text(name.span)),
                      fmt::format("declare it: FROM NAMED WINDOW {} ON STREAM <...> [RANGE 1m STEP 1m]",
                                  context_.text(name.span)));
     }
@@ -81,6 +87,9 @@ class WindowBinder {
   void warn_of_unread_windows() const {
     for (std::size_t number = 0; number < written_.windows.size(); ++number) {
       const WrittenWindow& window = written_.windows[number];
+      if (window.scope == Scope::kDefaultGraph && query_.windows[number].mapping &&
+          !fitting_.contains(number))
+        context_.warning(window.span, "no triple has a property of this window's events", kHintForProperties);
       if (window.scope != Scope::kNamedGraph || std::ranges::count(query_.graphs, WindowGraph{{number}}) > 0)
         continue;
       context_.warning(
@@ -142,6 +151,11 @@ class WindowBinder {
 
   // GRAPH ranges over the named windows and the graphs of the knowledge, and WINDOW over the former.
   void resolve_variable_graph(Pattern& pattern) {
+    if (++variable_graphs_ == kMostVariableGraphs) {
+      context_.error(pattern.name.span, "variables range over windows in too many ways",
+                     "nest fewer of them, or name the windows");
+    }
+    if (variable_graphs_ >= kMostVariableGraphs) return;
     std::vector<Pattern> branches;
     for (std::size_t window = 0; services_ == 0 && window < written_.windows.size(); ++window) {
       if (written_.windows[window].scope != Scope::kNamedGraph) continue;
@@ -185,6 +199,27 @@ class WindowBinder {
     if (parts.size() > 1) triples = above(Op::kJoin, std::move(parts));
   }
 
+  // Under a default mapping, all that a window has is known.
+  void check_property(const TriplePattern& triple, std::size_t graph) {
+    const Value property = triple.predicate.constant;
+    const bool may_be_any = triple.path || triple.predicate.is_variable() || property == at_ ||
+                            property == context_.terms.iri(kAssertedAt) ||
+                            !context_.program.ontologies.empty();
+    bool is_given = false;
+    for (const std::size_t window : query_.graphs[graph].windows) {
+      const std::optional<GraphMapping>& mapping = query_.windows[window].mapping;
+      if (!may_be_any && mapping && std::ranges::none_of(mapping->triples, [&](const TriplePattern& each) {
+            return each.predicate.constant == property;
+          }))
+        continue;
+      is_given = true;
+      fitting_.insert(window);
+    }
+    if (!is_given && graph > 0 && variable_graphs_ == 0)
+      context_.warning(triple.predicate.span, "the events of this window have no such property",
+                       kHintForProperties);
+  }
+
   // Those with `@` read the graph of times.
   void resolve_triples(Pattern& pattern, std::optional<std::size_t> graph) {
     std::vector<TriplePattern> plain;
@@ -199,6 +234,7 @@ class WindowBinder {
       return context_.error(timed.front().span, "only the triples of a window have a time",
                             "move this into a WINDOW or STREAM group");
     }
+    for (const TriplePattern& triple : pattern.triples) check_property(triple, *graph);
     std::vector<Pattern> parts;
     if (!plain.empty()) parts.push_back(in_graph(*graph, std::move(plain)));
     if (!timed.empty())
@@ -228,6 +264,8 @@ class WindowBinder {
   Query& query_;
   Value at_;
   int services_ = 0;  // that are open
+  int variable_graphs_ = 0;
+  std::set<std::size_t> fitting_;  // the windows that some triple may match
 };
 
 }  // namespace

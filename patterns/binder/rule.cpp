@@ -21,6 +21,9 @@ using Effect = Rule::Effect;
 using Origin = Predicate::Origin;
 using Role = sparql::Variable::Role;
 
+// Its evaluation recurses once for each.
+constexpr std::size_t kMostCalculations = 1000;
+
 bool is_variable(const syntax::RuleTerm& term) {
   return !term.last && term.term.op == Expression::Op::kVariable;
 }
@@ -40,6 +43,12 @@ class RuleBinder {
              .variables = std::move(written.variables)};
     for (const syntax::RuleLiteral& literal : written.literals) add_literal(literal);
     if (written.head) bind_head(*written.head);
+    if (rule_.tests.size() > kMostCalculations) {
+      context_.error(rule_.variables.back().span,
+                     fmt::format("the atoms of this rule have more than {} calculations", kMostCalculations),
+                     "split the rule");
+      return {};
+    }
     if (written.weight) bind_weight(std::move(*written.weight));
     add_comparisons(std::move(written.comparisons));
     for (Test& test : rule_.tests) {
@@ -111,6 +120,10 @@ class RuleBinder {
         !written.counts_events && length.value.kind() != model::Kind::kInteger
             ? context_.duration(length).value_or(0) / draft_.clock
             : static_cast<std::int64_t>(context_.count(length, written.counts_events ? 1 : 0).value_or(1));
+    if (literal.window.length == 0 && length.value.kind() == model::Kind::kDuration &&
+        length.value != Value::duration(0))
+      context_.warning(length.span, "this window is shorter than the CLOCK, so it has only the current point",
+                       "lengthen it, or shorten the CLOCK");
     if (origin == Origin::kKnowledge || origin == Origin::kClock) {
       context_.error(length.span, "this atom has no history, so it takes no window",
                      "conclude an atom from it, and give that the window");
@@ -143,6 +156,8 @@ class RuleBinder {
                      node.constant = Value::real(
                          value_of_weight({std::string(context_.terms.text(node.constant)), node.span}));
                  }});
+    if (weight.op == Expression::Op::kConstant && !context_.terms.denoted(weight.constant).is_number())
+      context_.error(weight.span, "this weight is no number", "write a number, an expression or a name");
     settle(weight);
     rule_.weight = std::move(weight);
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "patterns/binder/rule.h"
+#include "patterns/binder/rule_types.h"
 
 namespace semcep::patterns::binder {
 namespace {
@@ -14,9 +15,15 @@ void bind_times(Context& context, const syntax::RuleBlock& block, RuleDraft& dra
   };
   if (block.takes) draft.context.takes = points_of(*block.takes);
   for (const auto& [length, other] : block.delays) {
+    if (std::ranges::count(draft.delayed, other.value, &syntax::Name::value) > 0)
+      context.error(other.span, fmt::format("there is already a DELAY from '{}'", other.value),
+                    "keep one of them");
     draft.context.delays.emplace_back(other.value, points_of(length));
     draft.delayed.push_back(other);
   }
+  if (block.restarts && !block.takes)
+    context.warning(block.keyword, "without TAKES this block is never busy",
+                    "add TAKES, or leave out ON BUSY");
   draft.context.restarts = block.restarts;
   draft.context.has_feedback = block.has_feedback;
 }
@@ -51,12 +58,19 @@ void add_show(Context& context, Predicates& predicates, RuleDraft& draft, const 
         {.name = show.predicate, .arguments = std::vector<syntax::RuleTerm>(show.arity), .span = show.span});
   if (!predicate) {
     std::vector<std::string> known;
-    for (const Predicate& each : draft.context.predicates) known.push_back(each.signature());
+    for (const Predicate& each : draft.context.predicates) {
+      if (draft.context.find(each.name, each.arity)) known.push_back(each.signature());
+    }
     const std::string signature = fmt::format("{}/{}", show.predicate, show.arity);
     context.excuse(show.name);
     return context.error(show.span, fmt::format("this block has no {}", signature),
                          suggestion(signature, known, "conclude it in a rule"));
   }
+  const auto is_the_same = [&](const auto& each) {
+    return each.second.predicate == predicate &&
+           context.program.producers[each.first].result.event == show.name;
+  };
+  if (std::ranges::any_of(draft.outputs, is_the_same)) return;
   const std::size_t producer = add_output(context, draft, {0, predicate, true}, show.name, show.span);
   const Context::Symbol* earlier = context.find({{show.name}});
   if (earlier == nullptr) return context.declare({{show.name, show.span}}, {.producer = producer});
@@ -91,6 +105,7 @@ RuleDraft bind_rule_block(Context& context, const syntax::RuleBlock& block) {
   for (const syntax::Rule& rule : block.list.rules) bind_rule(context, predicates, draft, rule);
   predicates.warn_of_those_never_concluded();
   check_count_windows(context, draft.context);
+  warn_of_terms_that_never_join(context, draft.context);
 
   const std::string name = name_of(block, context.program);
   const model::Span span = block.name ? block.name->span : block.keyword;

@@ -72,7 +72,9 @@ class RuleParser {
     Rule found;
     if (!reader_.sees(":-") && !reader_.sees("{") && !reader_.at_end() && !starts_atom()) {
       found.weight = reader_.term().term;
-      reader_.expect("~", "'~' after a weight", "a head is an atom, such as alarm(X)");
+      reader_.expect(
+          "~", "'~' after a weight",
+          "a head is one atom, such as alarm(X), or {alarm(X)} for a choice; it has no '-' or bounds");
     }
     if (!reader_.sees(":-")) head(found);
     if (reader_.take(":-")) {
@@ -81,9 +83,12 @@ class RuleParser {
           reader_.fail("the end of the rule", "a body has at most 100 parts");
         body_part(found);
       } while (reader_.take(","));
-      reader_.expect(".", "',' or '.'");
+      reader_.expect(".", "',' or '.'",
+                     reader_.sees(";") ? "join with ',', and give each alternative a rule" : "");
     } else {
-      reader_.expect(".", "':-' or '.'");
+      reader_.expect(
+          ".", "':-' or '.'",
+          reader_.sees(";") || reader_.sees("|") ? "a head is one atom; write p :- not q. q :- not p." : "");
     }
     found.variables = reader_.take_variables();
     return found;

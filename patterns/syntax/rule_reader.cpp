@@ -33,6 +33,9 @@ std::size_t RuleReader::next() const {
   for (std::size_t at = offset_;; at = text.find('\n', at)) {
     at = std::min(text.find_first_not_of(" \t\r\n", at), text.size());
     const bool is_directive = at + 1 < text.size() && sparql::is_ascii_letter(text[at + 1]);
+    if (text.substr(at).starts_with("%*") && text.find("*%", at + 2) != std::string_view::npos &&
+        text.find("*%", at + 2) > text.find('\n', at))
+      refuse(scanner_.span(at, at + 2), "a comment ends with its line", "start each line with %");
     if (!scanner_.starts_with(at, '%') && (!scanner_.starts_with(at, '#') || is_directive)) return at;
   }
 }
@@ -73,7 +76,8 @@ void RuleReader::fail(std::string_view what, std::string hint) const {
   refuse(
       span,
       fmt::format("expected {}, found '{}'", what, model::printable(context_.text.substr(at, span.end - at))),
-      "rules have #show and #unbound, and a comment starts with %");
+      sees("#show") ? "end the rule before it with '.'"
+                    : "rules have #show and #unbound, and a comment starts with %");
 }
 
 bool RuleReader::take_count_mark() {

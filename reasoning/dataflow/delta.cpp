@@ -8,6 +8,7 @@ namespace semcep::reasoning {
 
 void Delta::grow() {
   account_->require_room(2 * memory());
+  account_->charge(memory());  // until the query next counts all that it has
   changes_.resize(std::max<std::size_t>(16, 2 * changes_.size()));
   cells_.resize(changes_.size() * width_);
 }

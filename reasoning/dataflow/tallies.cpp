@@ -127,11 +127,13 @@ class Sorted final : public TallyOf<SortedValues> {
 
  private:
   static constexpr std::size_t kNodeSize = 64;
+  // So many add nothing, or are more than a string may hold.
+  static constexpr std::int64_t kMostCopies = (std::int64_t{64} << 20) + 2;
 
   [[nodiscard]] Value concatenated(const SortedValues& values) const {
     sparql::Accumulator text(Aggregate::kGroupConcat, terms_, spec_.separator);
     for (const auto& [value, count] : values) {
-      for (std::int64_t copy = 0; copy < count; ++copy) text.add(value);
+      for (std::int64_t copy = 0; copy < std::min(count, kMostCopies); ++copy) text.add(value);
     }
     return text.result();
   }

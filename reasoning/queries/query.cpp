@@ -137,7 +137,11 @@ class Query final : public Reasoner {
     for (const Arrival& arrival : input.arrivals) {
       const Time time = input.batches[arrival.stream].times[arrival.row];
       if (time >= next_step_) evaluate_until(time);
-      for (Window* window : readers_[arrival.source]) window->add(input, arrival);
+      for (Window* window : readers_[arrival.source]) {
+        // This event is still to come, so the step has a reason to be evaluated.
+        if (window->hoards(next_step_)) window->move_to(next_step_, intake_);
+        window->add(input, arrival);
+      }
     }
     evaluate_until(input.clock == model::kForever ? last_deadline() : input.clock);
   }
@@ -182,6 +186,7 @@ class Query final : public Reasoner {
   }
 
   void work_off() {
+    surroundings_.heed_stop();
     std::size_t most_rows = 1;
     for (const auto& each : dataflow_.operators) {
       each->out.clear();
@@ -227,8 +232,10 @@ class Query final : public Reasoner {
     if (rows.empty()) return;
     report_at(time, evaluation, rows);
     if (query_.reports != sparql::StreamOperator::kRelation || time == evaluation.until) return;
-    while ((time = step_after(time)) <= evaluation.until && time != model::kForever)
+    while ((time = step_after(time)) <= evaluation.until && time != model::kForever) {
+      surroundings_.heed_stop();
       report_at(time, evaluation, rows);
+    }
   }
 
   void report_at(Time time, const Evaluation& evaluation, const std::vector<Answer::Reported>& rows) {
@@ -240,8 +247,10 @@ class Query final : public Reasoner {
       return output_(0, {time, start, graph_}, evaluation.cause);
     }
     for (const auto& [row, copies] : rows) {
-      for (std::int64_t copy = 0; copy < copies; ++copy)
+      for (std::int64_t copy = 0; copy < copies; ++copy) {
+        if (copy > 0) surroundings_.heed_stop();
         output_(0, {time, start, {row, columns_}}, evaluation.cause);
+      }
     }
   }
 

@@ -36,6 +36,12 @@ const sparql::Graph* StaticGraphs::named_graph(model::Value name) const {
 }
 
 void StaticGraphs::require_all(const Surroundings& surroundings) const {
+  for (const model::Value name : query_.body.from_named) {
+    if (named_graph(name) != nullptr) continue;
+    surroundings.knowledge.notify(fmt::format(
+        "warning: there is no knowledge for {0}, so FROM NAMED finds nothing; give it with --kb '{0}=FILE'",
+        model::printable(surroundings.terms.to_ntriples(name), 400)));
+  }
   for (const sparql::Node& name : query_.static_graphs) {
     if (named_graph(name.constant) != nullptr) continue;
     const std::string iri = model::printable(surroundings.terms.to_ntriples(name.constant), 400);

@@ -52,6 +52,11 @@ class Window {
   [[nodiscard]] bool is_empty() const { return begin_ == end_; }
   [[nodiscard]] bool has_events() const { return !log_.empty(); }
   [[nodiscard]] bool has_waiting_events() const { return end_ < total_; }
+  // Whether events wait that it will not hold at `time`, and enough of them to move there early.
+  [[nodiscard]] bool hoards(model::Time time) const {
+    if (size().unit != sparql::WindowSize::Unit::kTime) return (total_ - end_) / 4 > size().length;
+    return has_waiting_events() && log_[end_ - begin_].time < model::shifted(time, -size().length);
+  }
   // Of all that it has.
   [[nodiscard]] model::Time oldest() const { return log_.front().time; }
   [[nodiscard]] model::Time newest() const { return log_.back().time; }

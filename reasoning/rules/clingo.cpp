@@ -2,13 +2,14 @@
 #include "reasoning/rules/clingo.h"
 
 #include <algorithm>
-#include <cmath>
+#include <cstdlib>
 #include <memory>
 #include <string>
 
 #include <dlfcn.h>
 
 #include "model/diagnostic.h"
+#include "reasoning/rules/costs.h"
 
 namespace semcep::reasoning {
 namespace {
@@ -20,10 +21,13 @@ struct WeightedLiteral {
   std::int32_t weight;
 };
 
+constexpr unsigned kOnItsOwnThread = 1;
 constexpr unsigned kYieldModels = 2;
 constexpr int kDecideTrue = 4;
 constexpr int kDecideFalse = 5;
-constexpr double kLargestWeight = 1 << 20;
+// A search among so few takes less time than starting a thread.
+constexpr std::int32_t kFewAtoms = 64;
+constexpr double kSecondsPerWait = 0.1;
 
 void* library() {
   static void* const handle = [] {
@@ -70,6 +74,7 @@ struct Api {
   Function<bool(void*, unsigned, const Literal*, std::size_t, void*, void*, void**)> solve{
       "clingo_control_solve"};
   Function<bool(void*)> resume{"clingo_solve_handle_resume"};
+  Function<void(void*, double, bool*)> wait{"clingo_solve_handle_wait"};
   Function<bool(void*, const void**)> model{"clingo_solve_handle_model"};
   Function<bool(void*)> close{"clingo_solve_handle_close"};
   Function<bool(const void*, Literal, bool*)> is_true{"clingo_model_is_true"};
@@ -79,29 +84,32 @@ class Solver {
  public:
   explicit Solver(const GroundProgram& program)
       : program_(program), control_(nullptr, api().control_free.call) {
-    for (const auto& [atom, weight] : program.weights)
-      largest_weight_ = std::max(largest_weight_, std::abs(weight));
+    const bool optimizes = !program.weights.empty() || !program.avoided.empty();
     // Cores find the best of many independent choices without trying their combinations.
     const std::vector<const char*> options =
-        largest_weight_ > 0 ? std::vector{"--models=0", "--opt-strategy=usc,oll,disjoint,stratify"}
-                            : std::vector{"--models=1", "--heuristic=Domain"};
+        optimizes ? std::vector{"--models=0", "--opt-strategy=usc,oll,disjoint,stratify"}
+                  : std::vector{"--models=1", "--heuristic=Domain"};
     void* control = nullptr;
     check(api().control_new(options.data(), options.size(), nullptr, nullptr, 0, &control));
     control_.reset(control);
     check(api().control_backend(control, &backend_));
     check(api().begin(backend_));
     add_rules();
-    largest_weight_ > 0 ? add_weights() : add_preferences();
+    optimizes ? add_costs() : add_preferences();
     check(api().end(backend_));
   }
 
-  std::optional<std::vector<bool>> last_model() {
+  std::optional<std::vector<bool>> last_model(const std::function<void()>& heed_stop) {
+    const bool may_be_long = program_.atoms > kFewAtoms;
     void* handle = nullptr;
-    check(api().solve(control_.get(), kYieldModels, nullptr, 0, nullptr, nullptr, &handle));
+    check(api().solve(control_.get(), kYieldModels | (may_be_long ? kOnItsOwnThread : 0), nullptr, 0, nullptr,
+                      nullptr, &handle));
     const std::unique_ptr<void, bool (*)(void*)> search(handle, api().close.call);
     std::optional<std::vector<bool>> answer;
     for (const void* model = nullptr;;) {
       check(api().resume(handle));
+      for (bool is_ready = !may_be_long; !is_ready; heed_stop())
+        api().wait(handle, kSecondsPerWait, &is_ready);
       check(api().model(handle, &model));
       if (model == nullptr) return answer;
       answer.emplace(atoms_.size());
@@ -143,18 +151,18 @@ class Solver {
     }
   }
 
-  // Weights come first, and among equals the fewest preferences are given up.
-  void add_weights() {
-    std::vector<WeightedLiteral> costs;
-    for (const auto& [atom, weight] : program_.weights) {
-      const auto cost =
-          static_cast<std::int32_t>(std::lround(std::abs(weight) / largest_weight_ * kLargestWeight));
-      costs.push_back({literal_of(weight > 0 ? -atom : atom), cost});
+  void add_costs() {
+    std::vector<Costs> levels = costs_of(program_.weights);
+    levels.emplace_back();
+    for (const Literal atom : program_.avoided) levels.back().emplace_back(atom, 1);
+    levels.emplace_back();
+    for (const Literal wish : program_.preferred) levels.back().emplace_back(-wish, 1);
+    auto priority = static_cast<std::int32_t>(levels.size());
+    for (const Costs& level : levels) {
+      std::vector<WeightedLiteral> costs;
+      for (const auto& [literal, cost] : level) costs.push_back({literal_of(literal), cost});
+      check(api().minimize(backend_, --priority, costs.data(), costs.size()));
     }
-    check(api().minimize(backend_, 1, costs.data(), costs.size()));
-    costs.clear();
-    for (const Literal wish : program_.preferred) costs.push_back({literal_of(-wish), 1});
-    check(api().minimize(backend_, 0, costs.data(), costs.size()));
   }
 
   // The search tries these first, and so meets no conflict if they are part of an answer set.
@@ -168,13 +176,13 @@ class Solver {
   std::unique_ptr<void, void (*)(void*)> control_;
   void* backend_ = nullptr;
   std::vector<Atom> atoms_;
-  double largest_weight_ = 0;
 };
 
 }  // namespace
 
-std::optional<std::vector<bool>> answer_set_of(const GroundProgram& program) {
-  return Solver(program).last_model();
+std::optional<std::vector<bool>> answer_set_of(const GroundProgram& program,
+                                               const std::function<void()>& heed_stop) {
+  return Solver(program).last_model(heed_stop);
 }
 
 }  // namespace semcep::reasoning

@@ -88,7 +88,6 @@ void Deriver::rederive() {
 
 void Deriver::derive_anew(View view) {
   for (const RelationId relation : stratum_.relations) world_.facts[relation].end_all(world_.now);
-  for (const auto& [relation, row] : supposed_) raise(relation, row.data(), world_.now);
   for (Search& search : whole_) conclude(search, nullptr, kAlways, view);
   follow_raised(view);
 }
@@ -129,6 +128,7 @@ void Deriver::enqueue(Ref fact) {
 
 void Deriver::ground(const std::function<void(const Clause&, const Value*)>& visit) {
   for (Search& search : whole_) {
+    if (search.clause().only_supposes) continue;
     search.find(nullptr, kAlways, View::kPossible, found_);
     for (std::size_t index = 0; index < found_.size(); ++index) visit(search.clause(), found_.values(index));
   }

@@ -19,10 +19,6 @@ class Deriver {
   // Both need the earlier strata to be done. The first starts from what has been touched in those.
   void update();
   void derive_anew(View view);
-  // Lets a fact be possible, whatever supports it. Call it before `derive_anew`.
-  void suppose(RelationId relation, std::vector<model::Value> row) {
-    supposed_.emplace_back(relation, std::move(row));
-  }
 
   // Visits each instance whose body may hold.
   void ground(const std::function<void(const Clause&, const model::Value*)>& visit);
@@ -55,7 +51,6 @@ class Deriver {
   std::vector<Trigger> inner_;
   std::vector<Search> by_head_;
   std::vector<Search> whole_;
-  std::vector<std::pair<RelationId, std::vector<model::Value>>> supposed_;
 
   std::vector<Ref> queue_;
   std::vector<Ref> cut_;

@@ -29,11 +29,12 @@ Evaluator::Evaluator(const PlainProgram& program, std::string name, model::Durat
       history_(world_),
       version_(surroundings.knowledge.version()),
       begun_(program.relations.size()) {
-  for (Stratum& stratum : strata_of(program)) {
-    needs_solver_ |= stratum.is_open || stratum.relations.front() == PlainProgram::kViolated;
-    derivers_.emplace_back(std::move(stratum), world_);
-  }
-  if (needs_solver_) suppose_bridge_atoms(derivers_);
+  std::vector<Stratum> strata = strata_of(program);
+  needs_solver_ = std::ranges::any_of(strata, [](const Stratum& stratum) {
+    return stratum.is_open || stratum.relations.front() == PlainProgram::kViolated;
+  });
+  if (needs_solver_) suppositions_ = suppose_bridge_atoms(strata);
+  for (Stratum& stratum : strata) derivers_.emplace_back(std::move(stratum), world_);
   for (const Clause& clause : program.clauses) {
     reads_knowledge_ |= std::ranges::count(clause.goals, Goal::Kind::kKnown, &Goal::kind) > 0;
     reads_clock_ |= program.relations[clause.head].follows_clock;
@@ -52,6 +53,7 @@ void Evaluator::begin(Point start) {
 
 void Evaluator::evaluate(Point now, const std::function<void()>& observe) {
   world_.now = now;
+  world_.count_effort();
   const bool is_woken = std::exchange(wake_, world_.program.reads_every_point ? now + 1 : kAlways) <= now;
   history_.bring_up_to_date();
   alarms_.take_until(now, [this](Alarm alarm) { ring(alarm); });

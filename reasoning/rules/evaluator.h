@@ -52,6 +52,7 @@ class Evaluator {
   std::string name_;
   model::Duration clock_;
   World world_;
+  std::deque<Clause> suppositions_;
   std::deque<Deriver> derivers_;
   History history_;
   Calendar<Alarm> alarms_;

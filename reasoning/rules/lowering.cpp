@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "reasoning/rules/operations.h"
 #include "reasoning/rules/writer.h"
 #include "sparql/analysis.h"
 
@@ -78,7 +79,7 @@ class ContextLowering {
     for (std::size_t predicate = 0; predicate < context_.predicates.size(); ++predicate)
       add_predicate(predicate);
     for (const Rule& rule : context_.rules) add_rule(rule);
-    if (!stored_.empty()) let_operations_see_the_past(first);
+    if (!stored_.empty()) let_operations_see_the_past(writer_, first, stored_, operations_);
   }
 
  private:
@@ -239,71 +240,6 @@ class ContextLowering {
     if (rule.head)
       writer_.add(head_of(rule), first_variables(arguments.size()),
                   {fact_goal(adopted, first_variables(instance.size()))});
-  }
-
-  // What an operation reads is derived a second time, from the facts that were stored so far.
-  void let_operations_see_the_past(std::size_t first) {
-    const std::vector<Clause> own(clauses().begin() + static_cast<std::ptrdiff_t>(first), clauses().end());
-    const auto reads = [](const Clause& clause, const auto& relations) {
-      return std::ranges::any_of(clause.goals, [&](const Goal& goal) {
-        return goal.kind == Goal::Kind::kFact && !goal.is_bridge && relations.contains(goal.relation);
-      });
-    };
-    std::set<RelationId> changing;
-    for (const auto& [stored, old] : stored_) changing.insert(stored);
-    for (std::size_t before = 0; before != changing.size();) {
-      before = changing.size();
-      for (const Clause& clause : own) {
-        if (!operations_.contains(clause.head) && reads(clause, changing)) changing.insert(clause.head);
-      }
-    }
-
-    std::map<RelationId, RelationId> copies = stored_;
-    std::vector<RelationId> waiting;
-    const auto redirect = [&](Clause& clause) {
-      for (Goal& goal : clause.goals) {
-        if (goal.kind != Goal::Kind::kFact || goal.is_bridge || !changing.contains(goal.relation)) continue;
-        if (!copies.contains(goal.relation)) waiting.push_back(goal.relation);
-        goal.relation = copy_of(goal.relation, copies);
-      }
-    };
-    for (std::size_t index = first; index < first + own.size(); ++index) {
-      if (operations_.contains(clauses()[index].head)) redirect(clauses()[index]);
-    }
-    // The second derivation has choices of its own, and these obey the constraints and weights too.
-    const bool has_choices = std::ranges::any_of(
-        strata_of({writer_.program.relations, without_operations(own)}), &Stratum::is_open);
-    for (const RelationId relation : changing) {
-      const bool judges =
-          relation == PlainProgram::kViolated || writer_.program.relations[relation].is_weighted;
-      if (!has_choices || !judges || copies.contains(relation)) continue;
-      waiting.push_back(relation);
-      copy_of(relation, copies);
-    }
-    while (!waiting.empty()) {
-      const RelationId relation = waiting.back();
-      waiting.pop_back();
-      for (Clause clause : own) {
-        if (clause.head != relation) continue;
-        clause.head = copies.at(relation);
-        redirect(clause);
-        clauses().push_back(std::move(clause));
-      }
-    }
-  }
-
-  [[nodiscard]] std::vector<Clause> without_operations(std::vector<Clause> all) const {
-    std::erase_if(all, [this](const Clause& clause) { return operations_.contains(clause.head); });
-    return all;
-  }
-
-  RelationId copy_of(RelationId relation, std::map<RelationId, RelationId>& copies) {
-    if (copies.contains(relation)) return copies.at(relation);
-    RelationSpec spec = writer_.program.relations[relation];
-    spec.name += " before changes";
-    spec.is_belief = false;
-    return copies[relation] =
-               relation == PlainProgram::kViolated ? relation : writer_.relation(std::move(spec)).first;
   }
 
   const patterns::Rules& rules_;

@@ -16,10 +16,11 @@ struct RelationSpec {
   std::string name;  // checkpoints know it by this
   std::size_t arity = 0;
   bool is_derived = false;
-  bool is_belief = false;      // a predicate of a context
-  bool is_weighted = false;    // its last column is a weight, which counts if the fact holds
-  bool is_small = false;       // it has a fact or two
-  bool follows_clock = false;  // its facts may mean something else at the next point
+  bool is_belief = false;              // a predicate of a context
+  bool is_weighted = false;            // its last column is a weight, which counts if the fact holds
+  bool is_small = false;               // it has a fact or two
+  bool follows_clock = false;          // its facts may mean something else at the next point
+  std::optional<RelationId> original;  // of which it is the state before this point's changes
 };
 
 struct Goal {
@@ -44,6 +45,7 @@ struct Clause {
   std::vector<patterns::Test> tests;
   std::size_t width = 0;  // beyond all its slots
   bool is_choice = false;
+  bool only_supposes = false;  // it lets its head be possible, and gives it no support
 };
 
 // A relation that follows the past of another, as of the point before. With X for the other's arguments:

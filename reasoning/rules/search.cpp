@@ -151,6 +151,7 @@ bool Search::bind(const Match& match, const Value* row) {
 }
 
 void Search::go_on(std::size_t step, Point until) {
+  world_->count_effort();
   if (until < world_->now) return;
   if (step == steps_.size()) {
     if (found_->untils_.size() == found_->untils_.capacity())

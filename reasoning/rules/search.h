@@ -21,7 +21,11 @@ struct World {
   std::map<std::string, Known> known;
   Point start = kNever;
   Point now = kNever;
+  std::uint16_t effort = 0;
 
+  void count_effort() {
+    if (++effort == 0) surroundings.heed_stop();
+  }
   Known& source(const std::string& name) { return known.try_emplace(name, name, surroundings).first->second; }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <unordered_map>
 
 #include "reasoning/rules/clingo.h"
@@ -42,14 +43,24 @@ class Grounding {
     instances_.push_back(std::move(instance));
   }
 
+  // A choice is made before and after the changes of a point, and should be the same.
+  void tie_to_original(RelationId relation) {
+    const std::optional<RelationId> original = world_.program.relations[relation].original;
+    if (!original) return;
+    for (const auto& [id, atom] : numbers_[relation]) {
+      const RowId same = world_.facts[*original].find(world_.facts[relation][id]);
+      if (numbers_[*original].contains(same)) twins_.emplace(atom, numbers_[*original].at(same));
+    }
+  }
+
   // An answer set is an equilibrium in which every belief has a cause.
   std::optional<std::vector<bool>> solve() {
     std::ranges::sort(instances_);
     instances_.erase(std::ranges::unique(instances_).begin(), instances_.end());
-    std::optional<std::vector<bool>> answer = answer_set_of(program(false));
+    std::optional<std::vector<bool>> answer = answer_set_of(program(false), world_.surroundings.heed_stop);
     if (answer || std::ranges::all_of(instances_, [](const Instance& each) { return each.bridges.empty(); }))
       return answer;
-    return answer_set_of(program(true));
+    return answer_set_of(program(true), world_.surroundings.heed_stop);
   }
 
   void adopt(const std::vector<bool>& answer) {
@@ -100,6 +111,11 @@ class Grounding {
       }
       ground.rules.push_back(std::move(rule));
     }
+    for (const auto& [one, other] : twins_) {
+      ground.avoided.push_back(++ground.atoms);
+      ground.rules.push_back({ground.atoms, false, {one, -other}});
+      ground.rules.push_back({ground.atoms, false, {-one, other}});
+    }
     for (std::int32_t atom = 1; atom <= std::ssize(atoms_); ++atom) {
       const auto [relation, id] = atoms_[atom - 1];
       const Facts& facts = world_.facts[relation];
@@ -117,6 +133,7 @@ class Grounding {
   std::vector<std::pair<RelationId, RowId>> atoms_;
   std::vector<std::unordered_map<RowId, std::int32_t>> numbers_;  // by relation
   std::vector<Instance> instances_;
+  std::set<std::pair<std::int32_t, std::int32_t>> twins_;
   std::vector<Value> row_;
 };
 
@@ -136,6 +153,8 @@ bool choose(World& world, std::deque<Deriver>& derivers) {
     };
     if (std::ranges::any_of(deriver.stratum().relations, is_open))
       deriver.ground(std::bind_front(&Grounding::add, &grounding));
+    if (!deriver.stratum().is_open) continue;
+    for (const RelationId relation : deriver.stratum().relations) grounding.tie_to_original(relation);
   }
   const std::optional<std::vector<bool>> answer = grounding.solve();
   if (answer) grounding.adopt(*answer);
@@ -143,22 +162,35 @@ bool choose(World& world, std::deque<Deriver>& derivers) {
   return answer.has_value();
 }
 
+// Its values must come from the other atoms of the rule, or there would be no end to them.
+std::optional<Clause> supposition_of(const Goal& bridge, const Clause& clause) {
+  Clause supposition{bridge.relation, bridge.arguments, {}, {}, clause.width, true, true};
+  if (std::ranges::none_of(bridge.arguments, &sparql::Node::is_variable)) return supposition;
+  std::set<sparql::Slot> bound{sparql::kNoSlot};
+  for (const Goal& goal : clause.goals) {
+    if (goal.is_bridge || goal.negated || goal.kind == Goal::Kind::kLive) continue;
+    supposition.goals.push_back(goal);
+    for (const sparql::Node& node : goal.arguments) bound.insert(node.slot);
+  }
+  const auto is_bound = [&](const sparql::Node& node) { return bound.contains(node.slot); };
+  return std::ranges::all_of(bridge.arguments, is_bound) ? std::optional(supposition) : std::nullopt;
+}
+
 }  // namespace
 
-void suppose_bridge_atoms(std::deque<Deriver>& derivers) {
-  for (Deriver& deriver : derivers) {
-    for (const Clause* clause : deriver.stratum().clauses) {
+std::deque<Clause> suppose_bridge_atoms(std::vector<Stratum>& strata) {
+  std::deque<Clause> suppositions;
+  for (Stratum& stratum : strata) {
+    for (const Clause* clause : std::vector(stratum.clauses)) {
       for (const Goal& goal : clause->goals) {
-        if (!goal.is_bridge || goal.negated ||
-            std::ranges::any_of(goal.arguments, &sparql::Node::is_variable) ||
-            !std::ranges::binary_search(deriver.stratum().relations, goal.relation))
+        if (!goal.is_bridge || goal.negated || !std::ranges::binary_search(stratum.relations, goal.relation))
           continue;
-        std::vector<Value> row;
-        fill_in(goal.arguments, nullptr, row);
-        deriver.suppose(goal.relation, std::move(row));
+        if (std::optional<Clause> supposition = supposition_of(goal, *clause))
+          stratum.clauses.push_back(&suppositions.emplace_back(std::move(*supposition)));
       }
     }
   }
+  return suppositions;
 }
 
 Solution solve(World& world, std::deque<Deriver>& derivers) {

@@ -12,8 +12,8 @@ struct Solution {
   bool follows_clock = false;  // the next point may differ, though nothing comes
 };
 
-// Lets the atoms without variables that bridge rules read in a cycle support themselves. Call it once.
-void suppose_bridge_atoms(std::deque<Deriver>& derivers);
+// Lets the atoms that bridge rules read in a cycle support themselves. The strata borrow from the result.
+std::deque<Clause> suppose_bridge_atoms(std::vector<Stratum>& strata);
 
 // The derived facts of the answer set then hold for ever, and all others have ended.
 Solution solve(World& world, std::deque<Deriver>& derivers);

@@ -57,7 +57,8 @@ std::vector<Belief> observed_in(const patterns::Rules& rules, const std::vector<
 std::int64_t reach_of(const patterns::Rules& rules) {
   std::int64_t points = 1;
   for (const RuleContext& context : rules.contexts) {
-    points = later(points, context.takes);
+    // A change may wait for one computation before its own.
+    points = later(later(points, context.takes), context.takes);
     for (const auto& [other, delay] : context.delays) points = later(points, delay);
     for (const patterns::Rule& rule : context.rules) {
       for (const patterns::Literal& literal : rule.literals)

@@ -126,7 +126,8 @@ class QueryMaker {
         kPrefixes + head + spelled(body, [](int window) { return fmt::format("GRAPH :w{}", window); });
 
     const std::string keyword = dice_.one_of({"QUERY", "RSTREAM", "ISTREAM", "DSTREAM"});
-    const bool has_step = std::ranges::any_of(scenario_.windows, &Window::step);
+    const bool has_step = std::ranges::any_of(
+        scenario_.windows, [](const Window& each) { return each.step > 0 || each.stride > 1; });
     scenario_.reports = keyword != "QUERY" ? keyword[0] : has_step ? 'R' : 'I';
     std::string text = "REGISTER " + keyword + " Q AS " + head;
     for (int window = 0; dialect_ != kCqels && window < std::ssize(scenario_.windows); ++window)
