@@ -27,6 +27,13 @@ function(semcep_damages_stores)
     "LSAN_OPTIONS=set:print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/support/lmdb_leaks.txt")
 endfunction()
 
+# semcep_sanitized_seeds(test count) lets a twin try fewer seeds where each takes many times as long.
+function(semcep_sanitized_seeds name count)
+  if(SEMCEP_SANITIZER)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION "SEMCEP_TWIN_SEEDS=set:${count}")
+  endif()
+endfunction()
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder ${folders})
   get_filename_component(folder ${folder} DIRECTORY)

@@ -276,7 +276,8 @@ Expression RuleReader::call(const std::string& name, std::size_t begin) {
     if (!arguments.empty()) expect(",", "',' or ')'");
     arguments.push_back(sum());
   }
-  if (sparql::is_tracking_function(name) || (name == sparql::kTimeOfPoint && arguments.size() == 1))
+  if (sparql::tracking_function_takes(name, arguments.size()) ||
+      (name == sparql::kTimeOfPoint && arguments.size() == 1))
     return located(sparql::make_extension(name, std::move(arguments), context_.terms), span_from(begin));
 
   std::vector<std::string> names{std::string(sparql::kTimeOfPoint)};

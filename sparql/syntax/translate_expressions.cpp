@@ -133,8 +133,12 @@ Expression Translator::keyword_call(const Tree& call) {
     return each.notation == Notation::kKeyword && model::equal_ignoring_case(each.name, name.text) &&
            (extended() || each.function != Function::kPrev);
   });
-  if (function == functions().end() && extended() && is_tracking_function(name.text))
+  if (function == functions().end() && extended() && is_tracking_function(name.text)) {
+    if (!tracking_function_takes(name.text, call.children.back().children.size()))
+      throw model::SyntaxError(
+          {call.span, "this is a wrong number of arguments", "see 'Boxes and tracks' in the manual"});
     return make_extension(name.text, expressions(call.children.back().children), context_.terms);
+  }
   if (function == functions().end()) unknown_function(name, name.text);
   Expression result = checked_call(*function, call, expressions(call.children.back().children));
   if (result.function == Function::kIri && !context_.prologue.base.empty()) {

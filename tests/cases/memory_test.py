@@ -59,6 +59,19 @@ class Explosion(CommandTest):
                 self.assertLessEqual(self.check(clauses, "--threads", threads), ADDRESS_SPACE >> 21)
 
 
+class Windows(CommandTest):
+    def test_one_that_is_shorter_than_its_step_drops_what_it_will_not_hold(self) -> None:
+        rows = "".join(f"{1_600_002_000_000 + 10 * row},{row}\n" for row in range(360_001))
+        (self.folder / "s.csv").write_text("time,v\n" + rows)
+        for size, least in (("EVENTS 10", 359_990), ("RANGE 1s", 359_900)):
+            (self.folder / "p.cep").write_text(
+                "STREAM s (time TIMESTAMP, v INTEGER)\n"
+                f"SELECT (MIN(?v) AS ?least) FROM STREAM s [{size} STEP 1h] {{ [] <urn:semcep:v> ?v }}"
+            )
+            done = self.semcep("run p.cep --input s.csv --max-memory 2MB")
+            self.assertIn(f'"least":{least}}}', done.stdout)
+
+
 class Output(CommandTest):
     """Matches that only wait to be written."""
 

@@ -7,7 +7,12 @@ import time
 import unittest
 from signal import SIGINT, SIGTERM
 
-from faults import HANG_SECONDS, HEADER, NEW, OLD, FaultTest, ticks
+from faults import HANG_SECONDS, HEADER, NEW, OLD, PROGRAM, FaultTest, ticks
+
+
+def seconds_of_work(process):
+    with open(f"/proc/{process.pid}/stat") as stat:
+        return int(stat.read().split()[13]) / os.sysconf("SC_CLK_TCK")
 
 
 class SignalTest(FaultTest):
@@ -36,6 +41,26 @@ class Runs(SignalTest):
                 )
                 self.assertEqual(json.loads((self.folder / "s").read_text())["matches"], 3)
                 output.unlink()
+
+    def test_an_endless_evaluation_is_given_up(self):
+        statements = [
+            "SELECT ?s FROM STREAM ticks [RANGE 9d STEP 1ns] { [] :symbol ?s FILTER (YEAR(NOW()) < 0) }",
+            "RULES CLOCK 1s { p :- ticks(_, _), X = 1..9000000000000000000, X < 0. #show p/0. }",
+            """RULES CLOCK 1s {
+              bird(1..30). hole(1..29). {sits(B, H)} :- bird(B), hole(H), ticks(_, _).
+              :- sits(A, H), sits(B, H), A < B.
+              :- bird(B), not sits(B, _).
+              #show sits/2. }""",
+        ]
+        for statement in statements:
+            (self.folder / "long.cep").write_text(f"PREFIX : <x:>\n{PROGRAM}{statement}")
+            (self.folder / "two.csv").write_text(HEADER + ticks(1) + "2024-01-02T00:00:00Z,new,1\n")
+            with (
+                self.subTest(statement),
+                self.running("run long.cep --input two.csv --close-windows --output out.jsonl") as run,
+            ):
+                self.until(lambda run=run: seconds_of_work(run) > 1)
+                self.assert_interrupted(run, "an evaluation was given up", SIGTERM)
 
     def test_while_a_dump_is_loaded(self):
         for command in ["run", "explain", "why"]:

@@ -1,1 +1,2 @@
 semcep_tests(queries semcep_engine)
+semcep_sanitized_seeds(queries 500)
