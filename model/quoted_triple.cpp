@@ -1,10 +1,12 @@
 #include "model/quoted_triple.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include <fmt/core.h>
 
 #include "model/diagnostic.h"
+#include "model/term_table.h"
 #include "model/text.h"
 #include "model/vocabulary.h"
 
@@ -43,21 +45,26 @@ std::size_t closing_quote(std::string_view literal) {
   fail();
 }
 
+// Of a bracket or a term that is no quoted triple, with the space after it.
+std::size_t token_size(std::string_view text) {
+  const std::size_t end = text.find(' ', text.starts_with('"') ? closing_quote(text) : 0);
+  if (end == std::string_view::npos) fail();
+  return end + 1;
+}
+
 // Takes one part, with all that is nested in it, and the space after it.
 std::string_view take_part(std::string_view& rest) {
   const std::string_view start = rest;
   std::size_t depth = 0;
   std::size_t nested = 0;
   do {
-    const std::size_t end = rest.find(' ', rest.starts_with('"') ? closing_quote(rest) : 0);
-    if (end == std::string_view::npos) fail();
     if (rest.starts_with(kOpen)) {
       ++depth;
       if (++nested >= kMaxQuotedTriples) fail();
     } else if (rest.starts_with(kClose)) {
       if (depth-- == 0) fail();
     }
-    rest.remove_prefix(end + 1);
+    rest.remove_prefix(token_size(rest));
   } while (depth > 0);
   return start.substr(0, start.size() - rest.size() - 1);
 }
@@ -117,6 +124,29 @@ std::string quoted_text(const TermView& subject, const TermView& predicate, cons
   append_part(text, predicate);
   append_part(text, object);
   return text.append(kClose);
+}
+
+std::size_t count_quoted(const TermView& term) {
+  if (term.type != TermType::kTriple) return 0;
+  std::size_t count = 0;
+  for (std::string_view rest = term.text; rest != kClose; rest.remove_prefix(token_size(rest)))
+    count += rest.starts_with(kOpen) ? 1 : 0;
+  return count;
+}
+
+TermView relabelled(const TermView& term, const Relabeller& label_for, std::string& scratch) {
+  if (term.type == TermType::kBlank) return {term.type, scratch = label_for(term.text)};
+  if (term.type != TermType::kTriple || term.text.find(" _:") == std::string_view::npos) return term;
+  const QuotedParts parts(term.text);
+  std::array<std::string, 2> texts;
+  const TermView subject = relabelled(parts[0], label_for, texts[0]);
+  return {term.type, scratch = quoted_text(subject, parts[1], relabelled(parts[2], label_for, texts[1]))};
+}
+
+bool has_blank(Value term, const TermTable& terms, std::string_view prefix) {
+  if (term.kind() != Kind::kTriple)
+    return term.kind() == Kind::kBlank && terms.text(term).starts_with(prefix);
+  return std::ranges::any_of(terms.parts(term), [&](Value part) { return has_blank(part, terms, prefix); });
 }
 
 QuotedParts::QuotedParts(std::string_view text) {

@@ -16,7 +16,7 @@ constexpr std::string_view kSpace = " \t\r\n";
 std::optional<bool> starts_as_xml(std::string_view text) {
   if (text.starts_with('\xFF') || text.starts_with('\xFE')) return true;  // UTF-16
   if (kByteOrderMark.starts_with(text)) return std::nullopt;
-  if (!text.starts_with('<')) return false;
+  if (!text.starts_with('<') || text.starts_with("<<")) return false;
   if (text.starts_with("<!--")) return true;
   const std::size_t end = text.find_first_of(" \t\r\n>/");
   if (end == std::string_view::npos) return std::nullopt;
@@ -36,8 +36,8 @@ bool starts_as_table(std::string_view text) {
 // `<name>`, and then a closing tag.
 bool starts_as_markup(std::string_view text) {
   const std::size_t end = text.find_first_of(">:/#");
-  return text.starts_with('<') && end != std::string_view::npos && text[end] == '>' &&
-         text.find("</") != std::string_view::npos;
+  return text.starts_with('<') && !text.starts_with("<<") && end != std::string_view::npos &&
+         text[end] == '>' && text.find("</") != std::string_view::npos;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "model/quoted_triple.h"
 #include "model/text.h"
 #include "rdf/limits.h"
 #include "rdf/quad_buffer.h"
@@ -66,7 +67,7 @@ class Lines {
 // It has a brace, with at most GRAPH and a name before it.
 bool opens_graph(std::string_view line) {
   const std::size_t brace = line.find('{');
-  if (brace == std::string_view::npos) return false;
+  if (brace == std::string_view::npos || line.substr(brace).starts_with("{|")) return false;
   std::string_view name = model::trimmed(line.substr(0, brace));
   if (model::lowered(name.substr(0, 6)) == "graph ") name = model::trimmed(name.substr(6));
   return name.find_first_of(" \t\"'") == std::string_view::npos &&
@@ -146,9 +147,14 @@ class LenientReader {
   // Generated labels start anew in each attempt, so they get its line.
   void hold(Quad quad) {
     std::array<std::string, 3> labels;
+    const auto label_for = [this](std::string_view label) {
+      return has_generated_label({model::TermType::kBlank, label})
+                 ? fmt::format("{}_{}", label, lines_.number())
+                 : std::string(label);
+    };
     const auto rename = [&](model::TermView& term, std::string& label) {
-      if (is_turtle_ && has_generated_label(term))
-        term.text = label = fmt::format("{}_{}", term.text, lines_.number());
+      if (is_turtle_ && (term.type == model::TermType::kTriple || has_generated_label(term)))
+        term = model::relabelled(term, label_for, label);
     };
     rename(quad.subject, labels[0]);
     rename(quad.object, labels[1]);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/iri.h"
+#include "model/quoted_triple.h"
 #include "model/text.h"
 #include "model/vocabulary.h"
 
@@ -35,7 +36,7 @@ constexpr ByteSet kInIri([](char c) { return c > ' ' && !is_one_of(c, "<>\"{}|^`
 constexpr ByteSet kInString([](char c) { return c >= ' ' && !is_one_of(c, "\"\\"); });
 constexpr ByteSet kSpaceInLine([](char c) { return is_one_of(c, " \t"); });
 constexpr ByteSet kSpace([](char c) { return is_one_of(c, " \t\r\n"); });
-constexpr ByteSet kAfterWord([](char c) { return kSpace(c) || is_one_of(c, ",;]{}"); });
+constexpr ByteSet kAfterWord([](char c) { return kSpace(c) || is_one_of(c, ",;]{}>|"); });
 
 // Each function that returns a bool reads what it is named after, and the space behind it, or declines.
 class PlainParser {
@@ -85,21 +86,21 @@ class PlainParser {
   // These two stop at the statement's last byte.
   bool quad_line() {
     Quad& quad = quads_.emplace_back();
-    return resource(quad.subject) && iri(quad.predicate.text) &&
-           (peek() == '"' ? quoted(quad.object) : resource(quad.object)) &&
+    return quotable(quad.subject, 0) && iri(quad.predicate.text) && value(quad.object, 0) &&
            (peek() == '.' || resource(quad.graph.emplace())) && peek() == '.' && is_one_of(peek(1), "\r\n");
   }
 
   bool trig_statement() {
     const bool announces_graph = keyword("GRAPH");
     TermView first;
-    if (!resource(first)) return false;
+    if (!quotable(first, 0)) return false;
     if (!symbol('{')) return !announces_graph && properties(first, 0) && peek() == '.' && kSpace(peek(1));
+    if (first.type == TermType::kTriple) return false;
     graph_ = first;
     while (peek() != '}') {
       const bool has_brackets = peek() == '[';
       TermView subject = has_brackets ? new_blank() : TermView();
-      if (!(has_brackets ? bracketed(subject, 0) : resource(subject))) return false;
+      if (!(has_brackets ? bracketed(subject, 0) : quotable(subject, 0))) return false;
       if (!properties(subject, 0) || (!symbol('.') && peek() != '}')) return false;
     }
     return true;
@@ -110,24 +111,54 @@ class PlainParser {
       TermView predicate{TermType::kIri, model::iri::kType};
       if (!keyword("a") && !iri(predicate.text)) return false;
       do {
-        if (!object(subject, predicate, depth)) return false;
+        const std::size_t asserted = quads_.size();
+        if (!object(subject, predicate, depth) || (peek() == '{' && !annotation(asserted, depth)))
+          return false;
       } while (symbol(','));
-    } while (symbol(';') && !is_one_of(peek(), ".]}"));
+    } while (symbol(';') && !is_one_of(peek(), ".]}|"));
     return true;
   }
 
   bool object(const TermView& subject, const TermView& predicate, int depth) {
     TermView& term = quads_.emplace_back(Quad{subject, predicate, {}, graph_}).object;
+    return peek() == '[' ? bracketed(term = new_blank(), depth) : value(term, depth);
+  }
+
+  // An object that is not in square brackets.
+  bool value(TermView& term, int depth) {
     const char first = peek();
-    if (first == '"') return quoted(term);
+    if (first == '"') return string(term);
+    if (!is_trig_) return quotable(term, depth);
     if (kDigit(first) || first == '-' || first == '+') return number(term);
-    if (first == '[') return bracketed(term = new_blank(), depth);
     for (const std::string_view truth : {"true", "false"}) {
       if (first != truth.front() || !keyword(truth)) continue;
       term = {TermType::kLiteral, truth, model::xsd::kBoolean};
       return true;
     }
-    return resource(term);
+    return quotable(term, depth);
+  }
+
+  bool quotable(TermView& term, int depth) {
+    return peek(1) == '<' && peek() == '<' ? quoted_triple(term, depth) : resource(term);
+  }
+
+  [[gnu::noinline]] bool quoted_triple(TermView& term, int depth) {
+    Quad parts{.predicate = {TermType::kIri, model::iri::kType}};
+    return depth < kMaxDepth && pass('<') && symbol('<') && quotable(parts.subject, depth + 1) &&
+           ((is_trig_ && keyword("a")) || iri(parts.predicate.text)) && value(parts.object, depth + 1) &&
+           pass('>') && symbol('>') && quote(parts, term);
+  }
+
+  [[gnu::noinline]] bool annotation(std::size_t asserted, int depth) {
+    TermView subject;
+    return depth < kMaxDepth && pass('{') && symbol('|') && quote(quads_[asserted], subject) &&
+           properties(subject, depth + 1) && pass('|') && symbol('}');
+  }
+
+  bool quote(const Quad& parts, TermView& term) {
+    term = {TermType::kTriple,
+            joined_in(memory_, model::quoted_text(parts.subject, parts.predicate, parts.object))};
+    return model::count_quoted(term) <= model::kMaxQuotedTriples;
   }
 
   TermView new_blank() { return {TermType::kBlank, joined_in(memory_, "-", std::to_string(++blanks_))}; }
@@ -165,7 +196,7 @@ class PlainParser {
     return end_of_word();
   }
 
-  bool quoted(TermView& term) {
+  bool string(TermView& term) {
     const char* start = ++at_;
     skip(kInString);
     term = {TermType::kLiteral, since(start)};

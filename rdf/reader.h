@@ -14,6 +14,7 @@ namespace semcep::rdf {
 // N-Triples.
 enum class Syntax : std::uint8_t { kTurtle, kTrig, kNTriples, kNQuads, kRdfXml, kByContent };
 
+// The subject and the object may be quoted triples (RDF-star).
 // IRIs are absolute, and an xsd:string has no datatype. A blank node's label means something within one
 // document alone, and need not be the one that was written.
 struct Quad {

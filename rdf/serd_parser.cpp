@@ -6,16 +6,20 @@
 #include <cstdio>
 #include <exception>
 #include <memory>
+#include <utility>
 
 #include <fmt/core.h>
 #include <serd/serd.h>
 
 #include "model/iri.h"
 #include "model/lexical.h"
+#include "model/quoted_triple.h"
 #include "model/text.h"
 #include "model/vocabulary.h"
+#include "rdf/annotations.h"
 #include "rdf/feed.h"
 #include "rdf/plain_statement.h"
+#include "rdf/stand_in.h"
 #include "rdf/text_reader.h"
 
 namespace semcep::rdf {
@@ -107,12 +111,23 @@ class Parser {
 
   // Gives a blank node of a plain statement the label that it would get from Serd and Feed.
   void relabel(TermView& term, std::string& scratch) {
+    if (term.type == TermType::kTriple) return relabel_parts(term, scratch);
     if (term.type != TermType::kBlank) return;
     if (term.text.front() == '-') {
       term.text = generated_label(term.text.substr(1), scratch);
     } else if (model::to_lower(term.text.front()) == 'b') {
       term.text = scratch.assign("b").append(term.text);
     }
+  }
+
+  void relabel_parts(TermView& triple, std::string& scratch) {
+    const auto label_for = [this](std::string_view label) {
+      TermView part{TermType::kBlank, label};
+      std::string text;
+      relabel(part, text);
+      return std::string(part.text);
+    };
+    triple = model::relabelled(triple, label_for, scratch);
   }
 
   // Nodes without a label are numbered anew in each part and plain statement.
@@ -128,16 +143,50 @@ class Parser {
 
   void read_part() {
     feed_.start_part();
+    annotations_.start_part();
+    read_with_serd();
+  }
+
+  // From inside the reader that has come to the `<<`.
+  void read_quoted() {
+    if (quoted_.size() == model::kMaxQuotedTriples) refuse_size();
+    quoted_.emplace_back();
+    read_with_serd();
+    if (quoted_.back().empty()) refuse_quoted();
+    feed_.replace_quoted(stand_in_for(quoted_.back()));
+    quoted_.pop_back();
+  }
+
+  [[noreturn]] void refuse_quoted() const {
+    throw feed_.mistake("expected one triple between '<<' and '>>'", kQuotedTripleHint);
+  }
+
+  [[noreturn]] void refuse_size() const {
+    throw feed_.mistake(
+        fmt::format("a term consists of more than {} quoted triples", model::kMaxQuotedTriples));
+  }
+
+  [[nodiscard]] std::string quote(const Quad& quad, const TermView& object) const {
+    if (model::count_quoted(quad.subject) + model::count_quoted(object) >= model::kMaxQuotedTriples)
+      refuse_size();
+    return model::quoted_text(quad.subject, quad.predicate, object);
+  }
+
+  [[nodiscard]] std::string hint() const { return quoted_.empty() ? hint_for(document_) : kQuotedTripleHint; }
+
+  void read_with_serd() {
     const std::unique_ptr<SerdReader, decltype(&serd_reader_free)> reader(
         serd_reader_new(serd_syntax(document_.syntax), this, nullptr, on_base, on_prefix, on_statement,
-                        nullptr),
+                        on_end_of_brackets),
         serd_reader_free);
     serd_reader_set_strict(reader.get(), true);
     serd_reader_set_error_sink(reader.get(), on_error, this);
     const SerdStatus status = serd_reader_read_source(
         reader.get(), on_read, [](void*) { return 0; }, this, nullptr, 1);
     if (failure_) std::rethrow_exception(failure_);
-    if (status != SERD_SUCCESS) throw feed_.mistake("expected an RDF statement", hint_for(document_));
+    if (status == SERD_SUCCESS) return;
+    if (!quoted_.empty()) refuse_quoted();
+    throw feed_.mistake("expected an RDF statement", hint());
   }
 
   // No exception may pass through Serd. It also reads on after some errors, so the first is kept here.
@@ -159,26 +208,44 @@ class Parser {
   }
 
   [[gnu::noinline]] static std::size_t fetch(char& byte, void* handle) {
-    bool fetched = false;
-    guarded(handle, [&](Parser& parser) { fetched = parser.feed_.fetch(byte); });
-    return fetched ? 1 : 0;
+    bool has_byte = false;
+    guarded(handle, [&](Parser& parser) {
+      Feed::Fetched fetched = parser.feed_.fetch(byte);
+      if (fetched == Feed::Fetched::kQuoted) {
+        parser.read_quoted();
+        fetched = parser.feed_.fetch(byte);
+      }
+      parser.opens_annotation_ |= fetched == Feed::Fetched::kAnnotation;
+      has_byte = fetched != Feed::Fetched::kEnd;
+    });
+    return has_byte ? 1 : 0;
   }
 
   static SerdStatus on_error(void* handle, const SerdError* error) {
     return guarded(handle, [&](Parser& parser) {
+      if (parser.feed_.is_closing_quoted()) parser.refuse_quoted();
       std::array<char, 200> cause{};
       std::vsnprintf(cause.data(), cause.size(), error->fmt, *error->args);
-      throw parser.feed_.mistake(tidied(cause.data()), hint_for(parser.document_));
+      std::string message = tidied(cause.data());
+      // Serd ends the node in brackets before it misses the bracket.
+      constexpr std::string_view kMissed = "expected ']'";
+      if (message.starts_with(kMissed) && parser.quoted_.empty() && parser.feed_.may_annotate() &&
+          !parser.annotations_.last_object())
+        message.replace(0, kMissed.size(), "expected '|}'");
+      throw parser.feed_.mistake(message, parser.hint());
     });
   }
 
   static SerdStatus on_base(void* handle, const SerdNode* iri) {
-    return guarded(handle,
-                   [&](Parser& parser) { parser.declared_.base = parser.iri(*iri, parser.scratch_[0]); });
+    return guarded(handle, [&](Parser& parser) {
+      if (!parser.quoted_.empty()) parser.refuse_quoted();
+      parser.declared_.base = parser.iri(*iri, parser.scratch_[0]);
+    });
   }
 
   static SerdStatus on_prefix(void* handle, const SerdNode* name, const SerdNode* iri) {
     return guarded(handle, [&](Parser& parser) {
+      if (!parser.quoted_.empty()) parser.refuse_quoted();
       parser.declared_.prefixes[std::string(text_of(*name))] = parser.iri(*iri, parser.scratch_[0]);
     });
   }
@@ -187,15 +254,42 @@ class Parser {
                                  const SerdNode* subject, const SerdNode* predicate, const SerdNode* object,
                                  const SerdNode* datatype, const SerdNode* language) {
     return guarded(handle, [&](Parser& parser) {
-      parser.feed_.end_triple();
       parser.check_syntax_allows(flags, graph);
       auto& scratch = parser.scratch_;
-      Quad quad{parser.resource(*subject, scratch[0]), parser.resource(*predicate, scratch[1]),
+      Quad quad{parser.quotable(*subject, scratch[0]), parser.resource(*predicate, scratch[1]),
                 object->type == SERD_LITERAL ? parser.literal(*object, datatype, language, scratch[2])
-                                             : parser.resource(*object, scratch[2])};
+                                             : parser.quotable(*object, scratch[2])};
       if (is_present(graph)) quad.graph = parser.resource(*graph, scratch[3]);
-      parser.sink_(quad);
+      parser.quoted_.empty() ? parser.take_asserted(quad, flags) : parser.take_quoted(quad, flags);
     });
+  }
+
+  static SerdStatus on_end_of_brackets(void* handle, const SerdNode* node) {
+    return guarded(handle, [&](Parser& parser) {
+      if (parser.feed_.may_annotate())
+        parser.annotations_.end_brackets(parser.resource(*node, parser.scratch_[0]).text);
+    });
+  }
+
+  void take_asserted(Quad& quad, SerdStatementFlags flags) {
+    feed_.end_triple();
+    if (annotations_.is_open()) quad.subject = annotations_.resolved(quad.subject);
+    if (std::exchange(opens_annotation_, false)) return open_annotation(quad, flags);
+    if (feed_.may_annotate()) annotations_.follow(quad, (flags & SERD_LIST_O_BEGIN) != 0);
+    sink_(quad);
+  }
+
+  void open_annotation(const Quad& quad, SerdStatementFlags flags) {
+    const std::optional<TermView> object = annotations_.last_object();
+    if (!object) throw feed_.mistake("a triple has one annotation at most", "join them with ';'", "{|");
+    if ((flags & SERD_ANON_O_BEGIN) == 0) throw feed_.mistake("an annotation cannot be empty", {}, "{|");
+    annotations_.open(quad.object.text, quote(quad, *object));
+  }
+
+  void take_quoted(const Quad& quad, SerdStatementFlags flags) {
+    if (!quoted_.back().empty() || quad.graph || (flags & ~(SERD_EMPTY_S | SERD_EMPTY_O)) != 0)
+      refuse_quoted();
+    quoted_.back() = quote(quad, quad.object);
   }
 
   void check_syntax_allows(SerdStatementFlags flags, const SerdNode* graph) const {
@@ -218,6 +312,8 @@ class Parser {
   std::string_view iri(const SerdNode& node, std::string& scratch) const {
     const std::string_view text = checked_text(node);
     if (node.type == SERD_CURIE) return expand(text, scratch);
+    if (is_stand_in(text))
+      throw feed_.mistake("a quoted triple can only be a subject or an object", {}, "<<");
     return model::has_scheme(text) ? text : scratch = model::resolve_iri(declared_.base, text);
   }
 
@@ -240,7 +336,14 @@ class Parser {
     if (node.type != SERD_BLANK) return {TermType::kIri, iri(node, scratch)};
     const TermView term{TermType::kBlank, checked_text(node)};
     if (serd_syntax(document_.syntax) == SERD_NQUADS || !has_generated_label(term)) return term;
+    // The reader of a quoted triple numbers its own, each of which comes once.
+    if (!quoted_.empty()) return {TermType::kBlank, scratch = fmt::format("b{}q", ++quoted_blanks_)};
     return {TermType::kBlank, generated_label(term.text.substr(1), scratch)};
+  }
+
+  TermView quotable(const SerdNode& node, std::string& scratch) {
+    if (node.type != SERD_URI || !is_stand_in(text_of(node))) return resource(node, scratch);
+    return {TermType::kTriple, quoted_text_of(text_of(node), scratch)};
   }
 
   TermView literal(const SerdNode& node, const SerdNode* datatype, const SerdNode* language,
@@ -266,6 +369,10 @@ class Parser {
   std::exception_ptr failure_;
   std::int64_t blanks_ = 0;          // generated so far
   std::int64_t earlier_blanks_ = 0;  // before the statement or part at hand
+  std::int64_t quoted_blanks_ = 0;
+  std::vector<std::string> quoted_;  // for each open `<<`, its text once that is known
+  Annotations annotations_;
+  bool opens_annotation_ = false;  // the next statement
   std::vector<Quad> plain_;
   std::array<char, 8192> first_memory_{};
   std::pmr::monotonic_buffer_resource memory_{first_memory_.data(), first_memory_.size()};

@@ -13,7 +13,8 @@ struct ParseState : Declarations {
 };
 
 // `read_quads` for Turtle and its kin. A mistake in the text throws a Mistake. In Turtle and TriG the blank
-// nodes without a label are b1, b2, ... in each call, and no written label comes out like that.
+// nodes without a label are b1, b2, ... (b1q, ... in quoted triples) in each call, and no written label comes
+// out like that.
 void parse_with_serd(model::ByteReader& bytes, const Document& document, ParseState& state,
                      const QuadSink& sink);
 

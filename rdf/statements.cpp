@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/quoted_triple.h"
 #include "model/text.h"
 #include "rdf/plain_statement.h"
 
@@ -43,12 +44,27 @@ bool seems_finished(std::string_view line, bool in_braces) {
   return line.ends_with('}') || (!in_braces && line.ends_with('.'));
 }
 
+bool starts_with_star_bracket(std::string_view text) {
+  return text.starts_with("<<") || text.starts_with("{|") || text.starts_with("|}");
+}
+
+// Undoes what Feed does to a label, so that it is that of `read_plain_statement`.
+std::string plain_label(std::string_view label) {
+  if (!label.starts_with('b')) return std::string(label);
+  label.remove_prefix(1);
+  return std::string(!label.empty() && model::is_digit(label.front()) ? "-" : "").append(label);
+}
+
 // kNone if it is not whole. A dot with no space behind it is passed over, which at worst joins two
 // statements.
 std::size_t trig_statement_length(std::string_view text) {
   const bool dotless = starts_dotless_directive(text);
   bool in_braces = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
+    if (starts_with_star_bracket(text.substr(at))) {
+      ++at;
+      continue;
+    }
     switch (text[at]) {
       case '\\': ++at; continue;
       case '{': in_braces = true; continue;
@@ -155,14 +171,10 @@ std::optional<Mistake> StatementReader::try_serd(std::string_view text, Syntax s
   return std::nullopt;
 }
 
-// It also undoes what Feed does to labels, so that they are those of `read_plain_statement`.
 model::TermView StatementReader::kept(model::TermView term, Syntax syntax) {
-  std::string_view mark;
-  if (term.type == model::TermType::kBlank && syntax == Syntax::kTrig && term.text.starts_with('b')) {
-    term.text.remove_prefix(1);
-    if (!term.text.empty() && model::is_digit(term.text.front())) mark = "-";
-  }
-  return {term.type, joined_in(memory_, mark, term.text), joined_in(memory_, term.datatype),
+  std::string text;
+  if (syntax == Syntax::kTrig) term = model::relabelled(term, plain_label, text);
+  return {term.type, joined_in(memory_, term.text), joined_in(memory_, term.datatype),
           joined_in(memory_, term.language)};
 }
 

@@ -25,7 +25,9 @@ constexpr std::array<bool, 256> kNameBytes = [] {
 
 TurtleScanner::Finding TurtleScanner::scan(const char* begin, const char* end) {
   for (const char* at = begin; (at = skip_inert(at, end)) != end; ++at) {
-    const Hazard hazard = step(*at);
+    Hazard hazard = step(*at);
+    if (hazard == Hazard::kNone) continue;
+    if (hazard == Hazard::kUndecided && at + 1 != end) hazard = decide(at[0], at[1]);
     if (hazard != Hazard::kNone) return {at, hazard};
   }
   return {end, Hazard::kNone};
@@ -48,7 +50,7 @@ inline TurtleScanner::Hazard TurtleScanner::step(char c) {
   switch (state_) {
     case State::kGap: return start_token(c);
     case State::kAfterEnd:
-      if ((c != '\n' && c != '\r') || depth_ != 0 || braces_ != 0) return start_token(c);
+      if ((c != '\n' && c != '\r') || depth_ != 0 || braces_ != 0 || quoted_ != 0) return start_token(c);
       state_ = State::kGap;
       return Hazard::kEnd;
     case State::kName: return continue_name(c);
@@ -61,6 +63,14 @@ inline TurtleScanner::Hazard TurtleScanner::step(char c) {
     case State::kComment:
       if (c == '\n' || c == '\r' || c == '\0') return start_token(c);
       break;
+    case State::kIriStart:
+      if (c == '<') {
+        state_ = State::kGap;
+        ++quoted_;
+        return Hazard::kOpenQuote;
+      }
+      state_ = State::kIri;
+      [[fallthrough]];
     case State::kIri:
       if (c == '>') state_ = State::kGap;
       break;
@@ -72,17 +82,24 @@ inline TurtleScanner::Hazard TurtleScanner::step(char c) {
 
 inline TurtleScanner::Hazard TurtleScanner::start_token(char c) {
   state_ = State::kGap;
+  if (is_line_ && c != '<' && c != '>' && c != '"' && c != '#') return Hazard::kNone;
+  if (quoted_ > 0 && (c == '(' || c == '{' || c == ';' || c == ',')) return Hazard::kNotQuotable;
   switch (c) {
     case '\0': return Hazard::kNul;
     case '[':
-    case '(': return ++depth_ > kMaxDepth ? Hazard::kTooDeep : Hazard::kNone;
+    case '(': return open_bracket(false);
     case ']':
-    case ')': --depth_; break;
-    case '{': ++braces_; break;
+    case ')':
+      if (in_annotation()) return Hazard::kInAnnotation;
+      --depth_;
+      break;
+    case '{':
+    case '|':
+    case '>': return Hazard::kUndecided;
     case '}': --braces_; [[fallthrough]];
     case '.': state_ = State::kAfterEnd; break;
     case '#': state_ = State::kComment; break;
-    case '<': state_ = State::kIri; break;
+    case '<': state_ = State::kIriStart; break;
     case '_': state_ = State::kUnderscore; break;
     case '"':
     case '\'':
@@ -94,6 +111,27 @@ inline TurtleScanner::Hazard TurtleScanner::start_token(char c) {
       if (c == ':' || is_letter(c)) state_ = State::kName;
       if (c == '@' || model::is_digit(c)) state_ = State::kBareWord;
   }
+  return Hazard::kNone;
+}
+
+TurtleScanner::Hazard TurtleScanner::decide(char c, char next) {
+  if (c == '{' && next == '|')
+    return open_bracket(true) == Hazard::kNone ? Hazard::kOpenAnnotation : Hazard::kTooDeep;
+  if (c == '|' && next == '}' && quoted_ == 0 && in_annotation()) {
+    --depth_;
+    return Hazard::kCloseAnnotation;
+  }
+  if (c == '>' && next == '>' && quoted_ > 0) {
+    --quoted_;
+    return Hazard::kCloseQuote;
+  }
+  if (c == '{') ++braces_;
+  return Hazard::kNone;
+}
+
+inline TurtleScanner::Hazard TurtleScanner::open_bracket(bool is_annotation) {
+  if (++depth_ > kMaxDepth) return Hazard::kTooDeep;
+  if (depth_ > 0) annotations_[depth_] = is_annotation;
   return Hazard::kNone;
 }
 

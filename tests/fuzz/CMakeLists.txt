@@ -23,5 +23,6 @@ semcep_fuzzer(csv fuzz_events)
 semcep_fuzzer(json fuzz_events)
 semcep_fuzzer(time semcep_connectors)
 semcep_fuzzer(results semcep_kb)
+semcep_fuzzer(rdf semcep_rdf)
 
 semcep_script_test(fuzz_replay replay_test.py)

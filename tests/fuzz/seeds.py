@@ -47,6 +47,12 @@ TARGETS = {
         (b"%s", b"2014-05-27T09:30:00Z\n%s", b"%s\n27/05/2014 09:30:00"),
     ),
     "results": Target((), ("tests/kb/endpoint_test.cpp",), ("kb/endpoint/results.cpp", "model/vocabulary.h")),
+    "rdf": Target(
+        ("trig", "nq", "turtle"),
+        ("tests/rdf/reader_test.cpp",),
+        ("rdf/statements.cpp", "tests/rdf/statements_test.cpp"),
+        (b"%s", b"PREFIX : <x:>\n%s"),
+    ),
 }
 
 

@@ -57,6 +57,84 @@ TEST_CASE("an integer before the final dot keeps its datatype") {
   CHECK(objects("<x:s> <x:p> \"1\".\n", "kb.nq") == Lines{"\"1\""});
 }
 
+TEST_CASE("quoted triples are terms, however the text arrives") {
+  const std::string name = GENERATE("kb.ttl", "kb.nt", "kb.nq", "kb");
+  CHECK(objects(R"(<< <x:a> <x:b> _:c >> <x:p> <<<<_:c <x:b> "<<."@EN>> <x:q> "a >>.">>.)"
+                "\n" +
+                    kTriple,
+                name) == Lines{R"(<< << _:c <x:b> "<<."@en >> <x:q> "a >>." >>)", "<x:o>"});
+  CHECK(objects(kPrefix + ":s :p <<:a a 'é.'>>, <<[] :b _:b1>>, [] , <<[] :b true>>.") ==
+        Lines{"<< <x:a> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> \"é.\" >>",
+              "<< _:b1q <x:b> _:bb1 >>", "_:b1",
+              R"(<< _:b2q <x:b> "true"^^<http://www.w3.org/2001/XMLSchema#boolean> >>)"});
+}
+
+TEST_CASE("an annotation is about the triple before it, whatever its object") {
+  const auto [object, spelled] =
+      GENERATE(table<std::string, std::string>({{"'a.'", "\"a.\""},
+                                                {":o", "<x:o>"},
+                                                {"[]", "_:b1"},
+                                                {"[ :q [ :r 1 {| :q 2 |} ] ]", "_:b1"},
+                                                {"(1 ([ :q (2) ]) ())", "_:b1"},
+                                                {"()", "<http://www.w3.org/1999/02/22-rdf-syntax-ns#nil>"},
+                                                {"<< :a :b :c >>", "<< <x:a> <x:b> <x:c> >>"}}));
+  const std::string text =
+      kPrefix + ":g{:s :p :first, " + object + "{|:by [ :q 1 ]; :at :t {| :by :x |}|}, :last}";
+  for (const std::size_t step : {1, 2, 3, 1000}) {
+    Trickle bytes(text, step);
+    Lines annotated;
+    read_quads(bytes, document_at("kb.trig"), [&](const Quad& quad) {
+      if (quad.predicate.text == "x:by") model::append_ntriples(annotated.emplace_back(), quad.subject);
+      CHECK(quad.graph);
+    });
+    const std::string triple = "<< <x:s> <x:p> " + spelled + " >>";
+    CHECK(annotated == Lines{triple, "<< " + triple + " <x:at> <x:t> >>"});
+  }
+}
+
+TEST_CASE("a mistake in RDF-star has its place and its cause") {
+  const auto [text, message] = GENERATE(table<std::string, std::string>({
+      {":s :p << :a :b :c ; >> .", "2:19: unexpected ';' in a quoted triple"},
+      {":s :p << :a :b () >> .", "2:16: unexpected '(' in a quoted triple"},
+      {":s :p <<\n:a no:b :c >> .", "3:4: the prefix 'no:' is not declared"},
+      {"<< :a :b :c >> :p :o {| :q 1 |} ; no:p 1 .", "2:35: the prefix 'no:' is not declared"},
+      {":s << :a :b :c >> :o .", "2:4: a quoted triple can only be a subject or an object"},
+      {":s :p 'a'^^<< :a :b :c >> .", "2:12: a quoted triple can only be a subject or an object"},
+      {"<< :a :b :c >> { :s :p :o }", "2:1: a quoted triple can only be a subject or an object"},
+      {":s :p << :a :b :c . :d :e :f >> .", "expected one triple between"},
+      {":s :p << :a :b >> .", "2:17: expected one triple between"},
+      {":s :p :o {| :a 1 . |} .", "2:18: expected '|}', not '.'"},
+      {":s :p :o {| :a [ :b 1 . ] |} .", "2:23: expected ']', not '.'"},
+      {":s :p << [ :b :c ] >> .", "expected one triple between"},
+      {":s :p << PREFIX a: <x:> :a :b :c >> .", "expected one triple between"},
+      {":s :p << :a :b :c .\n", "3:1: expected '>>'"},
+      {":s :p :o {| |} .", "2:10: an annotation cannot be empty"},
+      {":s :p :o {| :a 1 |} {| :b 2 |} .", "2:21: a triple has one annotation at most"},
+      {":s :p :o {| :a 1 ] .", "2:18: expected '|}', not ']'"},
+      {":s :p [ :a 1 |} .", "2:14: "},
+      {":s :p ( 1 {| :a 1 |} ) .", "2:12: "},
+      {":s :p :o {", "2:10: "},
+  }));
+  CAPTURE(text);
+  CHECK_THROWS_WITH(objects(kPrefix + text, "kb.trig"), Contains(message));
+  CHECK_THROWS_AS(objects_in_steps(kPrefix + text, "kb.trig", 1), model::DataError);
+}
+
+TEST_CASE("a term has at most 64 quoted triples, by nesting or by annotation") {
+  const bool is_quoted = GENERATE(true, false);
+  const auto nested = [&](int levels) {
+    std::string text = kPrefix + ":s :p ";
+    for (int level = 0; level < levels; ++level) text += is_quoted ? "<< :s :p " : ":o {| :p ";
+    text += ":o";
+    for (int level = 0; level < levels; ++level) text += is_quoted ? " >>" : " |}";
+    return text + " .\n";
+  };
+  CHECK_FALSE(objects(nested(64)).empty());
+  for (const int levels : {65, 100'000})
+    CHECK_THROWS_WITH(objects(nested(levels)),
+                      StartsWith("kb.ttl:2:") && Contains("more than 64 quoted triples"));
+}
+
 TEST_CASE("written and generated blank nodes stay apart") {
   const std::string labels = GENERATE("_:b1, _:B1, _:bb1, []", "[], _:bb1, _:B1, _:b1");
   const Lines nodes = objects(kPrefix + ":s :p " + labels + ", _:b1, _:B1 .");
@@ -227,6 +305,8 @@ TEST_CASE("a lenient read skips the bad lines and no others") {
                   "<x:s> <x:p> <x:o> . stray",
                   "<x:s",
                   "<x:s> <x:p> [",
+                  "<x:s> <x:p> << <x:a> <x:b> <x:c> .",
+                  "<< <x:a> <x:b> >> <x:p> <x:o> .",
                   std::string(3, '\0')};
   std::mt19937 random(rarity);
   std::string text;

@@ -7,6 +7,7 @@
 
 #include <catch2/catch.hpp>
 
+#include "model/quoted_triple.h"
 #include "rdf/plain_statement.h"
 #include "tests/support/files.h"
 
@@ -29,9 +30,12 @@ class Transcript {
  private:
   void add(const model::TermView& term, std::size_t statement) {
     text_ += ' ';
-    if (term.type != model::TermType::kBlank) return model::append_ntriples(text_, term);
-    const std::pair node(std::string(term.text), term.text.starts_with('-') ? statement : 0);
-    text_ += "_:" + std::to_string(numbers_.try_emplace(node, numbers_.size()).first->second);
+    const auto number = [&](std::string_view label) {
+      const std::pair node(std::string(label), label.starts_with('-') ? statement : 0);
+      return std::to_string(numbers_.try_emplace(node, numbers_.size()).first->second);
+    };
+    std::string scratch;
+    model::append_ntriples(text_, model::relabelled(term, number, scratch));
   }
 
   std::string text_;
@@ -72,25 +76,31 @@ class Writer {
   explicit Writer(unsigned seed) : random_(seed) {}
 
   std::string trig() {
-    if (chance(3)) return resource() + space() + properties(0) + pick({" .\n", ".\n", " . "});
+    if (chance(3)) return subject() + space() + properties(0) + pick({" .\n", ".\n", " . "});
     std::string text = pick({"", "", "GRAPH "}) + resource() + pick({" { ", "{", "\n{\n"});
     do {
-      text += (chance(5) ? brackets(1) : resource()) + space() + properties(0) + pick({" . ", ".\n"});
+      text += (chance(5) ? brackets(1) : subject()) + space() + properties(0) + pick({" . ", ".\n"});
     } while (chance(2));
     return text + (chance(2) ? resource() + space() + properties(0) : "") + pick({"}\n", " } ", "}"});
   }
 
   std::string quad() {
     const auto node = [&] { return pick({"<http://e/a>", "<urn:b>", "_:b1", "_:x", "<http://e/\\u00e9>"}); };
-    return node() + " <http://e/p>" + pick({" ", "\t", ""}) +
-           (chance(2) ? node() : pick({R"("x")", R"("x"@en-GB)", R"("1"^^<urn:t>)", R"("a\"b")", "\"é\""})) +
+    const auto end = [&] {
+      return chance(5) ? pick({"<< ", "<<"}) + node() + " <urn:p> " +
+                             pick({"_:b1", R"("a>>."@en)", "<urn:o>"}) + pick({" >>", ">>"})
+                       : node();
+    };
+    return end() + " <http://e/p>" + pick({" ", "\t", ""}) +
+           (chance(2) ? end() : pick({R"("x")", R"("x"@en-GB)", R"("1"^^<urn:t>)", R"("a\"b")", "\"é\""})) +
            (chance(3) ? "" : " " + node()) + pick({" .\n", " .\r\n", ".\n", " . # so\n"});
   }
 
   std::string damaged(std::string text) {
     const std::size_t at = random_() % text.size();
     return text.replace(at, random_() % 2,
-                        pick({"", ".", ":", "-", " ", "\"", "e", "_", ";", ",", "a", "1", "\n", "@", "]"}));
+                        pick({"", ".", ":", "-", " ", "\"", "e", "_", ";", ",", "a", "1", "\n", "@", "]", "<",
+                              ">", "|", "{"}));
   }
 
  private:
@@ -105,14 +115,24 @@ class Writer {
     return pick(
         {":a", ":a.b", ":1", ":", "p-1:x-y", ":a:b", "<http://e/a#b>", "_:b1", "_:B1", "_:x", "_:bb"});
   }
+  std::string subject() { return chance(8) ? quoted() : resource(); }
+  std::string quoted() {
+    return pick({"<< ", "<<"}) + (chance(9) ? "[]" : subject()) + space() + pick({"a ", ":p "}) + value() +
+           pick({" >>", ">>"});
+  }
   std::string brackets(int depth) {
     return chance(4) ? "[]" : "[ " + properties(depth + 1) + pick({"]", " ]"});
   }
 
   std::string object(int depth) {
-    if (depth < 3 && chance(6)) return brackets(depth);
-    if (chance(30)) return pick({"(1 2)", "'''a } .\n'''", R"("a\"} . ")", ".5", "'x'"});
-    if (chance(2)) return resource();
+    std::string text = depth < 3 && chance(6) ? brackets(depth) : chance(150) ? "(1 2)" : value();
+    if (depth < 3 && chance(10)) text += pick({" {| ", "{|"}) + properties(depth + 1) + pick({" |}", "|}"});
+    return text;
+  }
+
+  std::string value() {
+    if (chance(30)) return pick({"'''a } .\n'''", R"("a\"} . ")", ".5", "'x'"});
+    if (chance(2)) return subject();
     return pick({"1", "-1", "+1.50", "1e3", "2.5E-1", "true", "false", R"("")", R"("a } . #")",
                  R"("x"@en-GB)", R"("1"^^:t)", R"("s"^^<http://www.w3.org/2001/XMLSchema#string>)"});
   }

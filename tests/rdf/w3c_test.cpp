@@ -7,6 +7,7 @@
 #include <catch2/catch.hpp>
 
 #include "model/diagnostic.h"
+#include "model/quoted_triple.h"
 #include "rdf/reader.h"
 #include "tests/support/files.h"
 
@@ -33,6 +34,16 @@ Statements statements_of(const std::string& path, const std::string& base) {
 }
 
 bool extend(Renaming& renaming, const std::string& from, const std::string& to) {
+  if (from.starts_with("<< ") && to.starts_with("<< ")) {
+    const model::QuotedParts ours(from);
+    const model::QuotedParts theirs(to);
+    return std::ranges::all_of(std::array{0, 1, 2}, [&](int place) {
+      std::array<std::string, 2> parts;
+      model::append_ntriples(parts[0], ours[place]);
+      model::append_ntriples(parts[1], theirs[place]);
+      return extend(renaming, parts[0], parts[1]);
+    });
+  }
   if (!from.starts_with("_:") || !to.starts_with("_:")) return from == to;
   if (renaming.contains(from)) return renaming[from] == to;
   if (std::ranges::any_of(renaming, [&](const auto& pair) { return pair.second == to; })) return false;
@@ -103,6 +114,24 @@ TEST_CASE("the W3C syntax suites pass") {
     ++entries;
   }
   CHECK(entries == size);
+}
+
+TEST_CASE("the RDF-star syntax and evaluation suites pass") {
+  const auto archive = tests::public_data("w3c/rdf-star-turtle.tar.gz");
+  if (!archive) return;
+  const tests::ScratchFolder scratch;
+  REQUIRE(std::system(("tar -xzf '" + *archive + "' -C '" + scratch.path() + "'").c_str()) == 0);
+
+  int entries = 0;
+  for (const std::string suite : {"nt/syntax", "turtle/syntax", "turtle/eval", "trig/syntax", "trig/eval"}) {
+    const std::string folder = scratch.path("rdf-star/" + suite + "/");
+    for (auto& [name, entry] : read_manifest(folder + "manifest.ttl")) {
+      if (!entry.contains("action")) continue;
+      run_entry(entry, folder, "https://w3c.github.io/rdf-star/tests/" + suite + "/");
+      ++entries;
+    }
+  }
+  CHECK(entries == 98);
 }
 
 // Each blank node is replaced by what surrounds it, a few times over. Large graphs are too much for `embeds`.
