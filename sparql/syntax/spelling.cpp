@@ -116,7 +116,11 @@ std::string to_sparql(model::Value term, const PrintStyle& style) {
   std::string scratch;
   const model::TermView view = style.terms.view(term, scratch);
   switch (term.kind()) {
-    case model::Kind::kTriple:
+    case model::Kind::kTriple: {
+      std::string text = "<< ";
+      for (const model::Value part : style.terms.parts(term)) text += to_sparql(part, style) + ' ';
+      return text + ">>";
+    }
     case model::Kind::kBoolean: return std::string(view.text);
     case model::Kind::kIri: return syntax::spell_iri(view.text, style.prologue);
     case model::Kind::kBlank: return "_:" + escaped(view.text, '_', is_not_alphanumeric);

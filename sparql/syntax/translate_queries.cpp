@@ -75,8 +75,7 @@ Query Translator::query(const Tree& form) {
   Query query{.form = form_of(form.kind)};
   if (form.kind == Kind::kConstruct) query.construct = construct_template(form);
   query.select = select(form);
-  for (Assignment& triple : template_triples_) query.select.projection.push_back(std::move(triple));
-  template_triples_.clear();
+  project_template_triples(query.select);
   for (const Tree& clause : form.children) {
     if (clause.kind == Kind::kFrom) query.from.push_back(constant(clause.children.front()));
     if (clause.kind == Kind::kFromNamed) query.from_named.push_back(constant(clause.children.front()));
@@ -104,6 +103,10 @@ std::vector<TriplePattern> Translator::construct_template(const Tree& form) {
     }
     add_triples(element, triples);
   }
+  std::vector<TriplePattern*> all;
+  all.reserve(triples.list.size());
+  for (TriplePattern& triple : triples.list) all.push_back(&triple);
+  compute_quoted_blanks(all);
   return std::move(triples.list);
 }
 

@@ -1,6 +1,10 @@
 // The quoted triples of SPARQL-star. The algebra has no node for them: one that is not a constant becomes a
 // hidden variable, which a pattern takes apart and a template computes.
+#include <algorithm>
 #include <array>
+#include <functional>
+#include <iterator>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -41,12 +45,6 @@ Node Translator::quoted_node(const Tree& tree, Triples& triples) {
 }
 
 Node Translator::quote(const TriplePattern& triple, Triples& triples) {
-  for (const Node& part : {triple.subject, triple.object}) {
-    if (part.constant.kind() == model::Kind::kBlank) {
-      fail(part.span, "a quoted triple in a template cannot hold a blank node",
-           "make the node in WHERE, with BIND (BNODE() AS ?node)");
-    }
-  }
   const model::Value ground =
       context_.terms.triple(triple.subject.constant, triple.predicate.constant, triple.object.constant);
   if (ground.is_bound()) return {.constant = ground, .span = triple.span};
@@ -59,6 +57,58 @@ Node Translator::quote(const TriplePattern& triple, Triples& triples) {
     triples.quoted.emplace(slot, triple);
   }
   return {.slot = slot, .span = triple.span};
+}
+
+void Translator::compute_quoted_blanks(const std::vector<TriplePattern*>& triples) {
+  std::vector<Assignment> made;
+  std::map<model::TermId, Slot> slots;
+  const std::function<Node(const Node&)> computed = [&](const Node& node) -> Node {
+    const model::Value term = node.constant;
+    if (!model::has_blank(term, context_.terms)) return node;
+    if (!slots.contains(term.id())) {
+      Expression value = make_call(Function::kBnode, {});
+      if (term.kind() == model::Kind::kTriple) {
+        value.function = Function::kTriple;
+        for (const model::Value part : context_.terms.parts(term))
+          value.arguments.push_back(expression_of(computed({.constant = part, .span = node.span})));
+      }
+      slots[term.id()] = add_variable({.role = Variable::Role::kHidden, .span = node.span});
+      made.push_back({slots[term.id()], std::move(value)});
+    }
+    return {.slot = slots[term.id()], .span = node.span};
+  };
+  for (Assignment& triple : template_triples_) {
+    for (Expression& part : triple.expression->arguments) {
+      if (part.op == Expression::Op::kConstant)
+        part = expression_of(computed({.constant = part.constant, .span = part.span}));
+    }
+  }
+  const auto compute_ends = [&](const auto& is_quoted) {
+    for (TriplePattern* triple : triples) {
+      for (Node* end : {&triple->subject, &triple->object}) {
+        if (is_quoted(end->constant)) *end = computed(*end);
+      }
+    }
+  };
+  compute_ends([](model::Value term) { return term.kind() == model::Kind::kTriple; });
+  compute_ends(
+      [&](model::Value term) { return term.kind() == model::Kind::kBlank && slots.contains(term.id()); });
+  std::ranges::move(template_triples_, std::back_inserter(made));
+  template_triples_ = std::move(made);
+}
+
+// A variable that is not grouped is unbound, and so is a triple that quotes it.
+void Translator::project_template_triples(Select& select) {
+  std::set<Slot> projected;
+  for (const Assignment& column : select.projection) projected.insert(column.slot);
+  const auto is_visible = [&](Slot slot) {
+    return projected.contains(slot) || context_.variables[slot].role == Variable::Role::kParameter;
+  };
+  for (Assignment& triple : std::exchange(template_triples_, {})) {
+    if (select.grouped && !std::ranges::all_of(mentioned(*triple.expression), is_visible)) continue;
+    projected.insert(triple.slot);
+    select.projection.push_back(std::move(triple));
+  }
 }
 
 Pattern Translator::unquoted(const TriplePattern& triple, const Triples& triples) {

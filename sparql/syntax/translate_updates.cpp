@@ -61,11 +61,17 @@ Update Translator::modification(const Tree& operation) {
     (clause.kind == Kind::kDelete ? update.deletions : update.insertions) =
         quad_template(clause, update.with);
   }
-  if (operation.find(Kind::kData) != nullptr) {
-    if (!template_triples_.empty()) {
-      fail(context_.variables[template_triples_.front().slot].span,
-           "a quoted triple has a literal as its subject, or is nested too deeply");
-    }
+  const bool is_data = operation.find(Kind::kData) != nullptr;
+  if (is_data && !template_triples_.empty()) {
+    fail(context_.variables[template_triples_.front().slot].span,
+         "a quoted triple has a literal as its subject, or is nested too deeply");
+  }
+  std::vector<TriplePattern*> inserted;
+  inserted.reserve(update.insertions.size());
+  for (QuadPattern& quad : update.insertions) inserted.push_back(&quad.triple);
+  compute_quoted_blanks(inserted);
+  if (is_data) {
+    project_template_triples(update.where.select);
     return update;
   }
   // The quads of DELETE WHERE are its pattern too, and have a group's shape.

@@ -90,6 +90,9 @@ class Translator {
   Node quote(const TriplePattern& triple, Triples& triples);
   // The triple as a group of its own, which also takes its quoted triples apart.
   Pattern unquoted(const TriplePattern& triple, const Triples& triples);
+  // Once a template is whole: the blank nodes that it quotes are made in the projection, as the triples are.
+  void compute_quoted_blanks(const std::vector<TriplePattern*>& triples);
+  void project_template_triples(Select& select);
   Expression quoted_expression(const Tree& tree);
   model::Value quoted_cell(const Tree& tree);
 

@@ -35,6 +35,9 @@ TEST_CASE("quoted patterns match quoted triples, which are not asserted") {
            {"SELECT ?s { VALUES ?s { :a :d } FILTER NOT EXISTS { << ?s ?p :b >> :by ?w } }", ":d"},
            {"SELECT ?w { VALUES ?t { << :d :knows :d >> } ?t :by ?w }", ":e"},
            {"SELECT ?w { ?s :knows ?o BIND (<< ?s :knows ?o >> AS ?t) ?t :by ?w }", ":c"},
+           {"CONSTRUCT { << ?s :p :o >> :q :K . << << ?s :p ?o >> :p :o >> a :L } { ?s :knows ?o } GROUP BY "
+            "?s",
+            "<< <x:a> <x:p> <x:o> >> :q :K"},
            {"SELECT * { << 1 :knows :b >> :by ?w }", ""},
            {"CONSTRUCT { << << ?o a ?s >> :p 1 >> :by :z . << ?none a ?s >> :by :z } { ?s :knows ?o }",
             "<< << <x:b> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <x:a> >> <x:p> "
@@ -43,6 +46,25 @@ TEST_CASE("quoted patterns match quoted triples, which are not asserted") {
     INFO(text);
     CHECK(world.answer(text) == answer);
   }
+}
+
+TEST_CASE(
+    "a template's blank node is one node inside and outside a quoted triple, and new for each solution") {
+  World world;
+  const sparql::Query query =
+      world.query("CONSTRUCT { _:n :p ?o {| :by << << _:n :q [] >> :r 1 >> |} } { VALUES ?o { 1 2 } }");
+  const model::Table triples = sparql::evaluate(query, world.dataset, world.terms).rows;
+  REQUIRE(triples.size() == 4);
+  for (const std::size_t first : {0, 2}) {
+    const auto asserted = triples[first];
+    CHECK(asserted[0].kind() == model::Kind::kBlank);
+    CHECK(triples[first + 1][0] == world.terms.triple(asserted[0], asserted[1], asserted[2]));
+    const auto inner = world.terms.parts(world.terms.parts(triples[first + 1][2])[0]);
+    CHECK(inner[0] == asserted[0]);
+    CHECK(inner[2].kind() == model::Kind::kBlank);
+    CHECK(inner[2] != asserted[0]);
+  }
+  CHECK(triples[0][0] != triples[2][0]);
 }
 
 TEST_CASE("an attribute in a quoted pattern is compared, and no wildcard") {
@@ -78,7 +100,6 @@ TEST_CASE("what cannot be quoted is refused with the reason") {
            {"ASK { ?s :p/:q ?o {| :by ?w |} }", "a path cannot be annotated"},
            {"ASK { FILTER (<< [] :p :o >>) }", "cannot hold a blank node"},
            {"ASK { VALUES ?t { << ?s :p :o >> } }", "cannot hold a variable"},
-           {"CONSTRUCT { [] :p :o {| :by :c |} } {}", "cannot hold a blank node"},
        }) {
     INFO(text);
     CHECK_THROWS_WITH(world.query(text), Catch::Contains(reason));

@@ -73,6 +73,14 @@ TEST_CASE("random queries print as text that parses to the same algebra") {
   }
 }
 
+TEST_CASE("a template that quotes a blank node or an ungrouped variable prints as SPARQL") {
+  const std::string text =
+      GENERATE("CONSTRUCT { << << ?s :p ?o >> :p 1 >> :q << ?s :p 2 >> } { ?s :p ?o } GROUP BY ?s",
+               "CONSTRUCT { _:n :p ?o {| :q << [] :p 'a\\\\u0041' >> |} } { ?s :p ?o }");
+  model::TermTable terms;
+  check_round_trip(parse_query(text, 0, terms, usual_prologue()), terms);
+}
+
 TEST_CASE("a damaged query is parsed or refused, at a place inside it") {
   RandomText random;
   constexpr std::string_view kDamage = "{}()[]<>'\"`\\?$.;,:#^|*-_@1a \xC3";

@@ -83,7 +83,7 @@ TEST_CASE("the valid queries and updates of SPARQL-star parse, and its invalid o
       if (entry.query.ends_with(".ru")) {
         sparql::parse_update(text, 0, terms, {});
       } else {
-        sparql::parse_query(text, 0, terms, {});
+        check_round_trip(sparql::parse_query(text, 0, terms, {}), terms);
       }
     };
     if (entry.is_valid) {
