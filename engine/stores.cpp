@@ -177,7 +177,7 @@ std::string store_info_as_table(const std::string& store) {
   const auto add = [&](std::string_view label, std::uint64_t number) {
     out += fmt::format("{:<13}{:>15}\n", label, model::with_thousands(number));
   };
-  add("format", kb::kFormatVersion);
+  add("format", summary.format);
   add("bytes", summary.bytes);
   add("triples", summary.counts.triples);
   add("terms", summary.terms);
@@ -204,7 +204,7 @@ std::string store_info_as_json(const std::string& store) {
   return fmt::format(
       R"({{"format":{},"bytes":{},"terms":{},{},"unnamed_triples":{},"predicates":{},"graphs":{}}})"
       "\n",
-      kb::kFormatVersion, summary.bytes, summary.terms, json_of(summary.counts), summary.unnamed_triples,
+      summary.format, summary.bytes, summary.terms, json_of(summary.counts), summary.unnamed_triples,
       json_array(summary.predicates, [](const auto& one) { return json_of(one.counts); }),
       json_array(summary.graphs,
                  [](const auto& one) { return fmt::format(R"("triples":{})", one.triples); }));

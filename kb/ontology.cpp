@@ -7,6 +7,7 @@
 #include "kb/entailment/compile.h"
 #include "kb/entailment/simplify.h"
 #include "model/diagnostic.h"
+#include "model/quoted_triple.h"
 #include "rdf/reader.h"
 
 namespace semcep::kb {
@@ -22,9 +23,12 @@ TripleIndex read_triples(const std::vector<std::string>& files, model::TermTable
   std::set<std::string> seen;
   for (const std::string& file : files) {
     if (!seen.insert(file).second) continue;
+    const model::Relabeller scoped = [&](std::string_view label) {
+      return fmt::format("ontology{}_{}", seen.size(), label);
+    };
+    std::string scratch;
     const auto intern = [&](const model::TermView& term) {
-      if (term.type != model::TermType::kBlank) return terms.intern(term);
-      return terms.blank(fmt::format("ontology{}_{}", seen.size(), term.text));
+      return terms.intern(model::relabelled(term, scoped, scratch));
     };
     rdf::read_file(file, [&](const rdf::Quad& quad) {
       triples.add({intern(quad.subject), intern(quad.predicate), intern(quad.object)});

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kb/knowledge.h"
+#include "model/quoted_triple.h"
 #include "model/term_table.h"
 #include "sparql/graph.h"
 
@@ -24,7 +25,7 @@ struct SourceContext {
   std::string new_blank_prefix() { return "kb" + std::to_string(++blank_prefixes) + "_"; }
 
   [[nodiscard]] bool is_transient(model::Value value) const {
-    return value.kind() == model::Kind::kBlank && terms.text(value).starts_with(kTransientPrefix);
+    return model::has_blank(value, terms, kTransientPrefix);
   }
 
   void notify(const std::string& note) const {

@@ -53,6 +53,9 @@ std::optional<Estimates::Counts> Estimates::measure(const std::string& pattern) 
 }
 
 Estimates::Counts Estimates::counts(Value subject, Value predicate, Value object) {
+  // Not every server can be asked about these.
+  if (subject.kind() == model::Kind::kTriple || object.kind() == model::Kind::kTriple)
+    return {kTriplesOfTerm, kTriplesOfTerm, kTriplesOfTerm};
   const auto is_iri_or_free = [](Value term) { return !term.is_bound() || term.kind() == model::Kind::kIri; };
   if (!is_iri_or_free(subject) || !is_iri_or_free(predicate) || object.kind() == model::Kind::kBlank)
     return {};

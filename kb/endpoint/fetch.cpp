@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "kb/endpoint/filters.h"
+#include "model/quoted_triple.h"
 #include "model/text.h"
 
 namespace semcep::kb::endpoint {
@@ -27,8 +28,13 @@ bool can_match(Value term, bool as_resource, const Client& client) {
         "cannot ask the endpoint " + client.name() + " about one of its blank nodes: they last for one reply",
         "join through it with plain triples in one group, at one source; or load the data into a store");
   }
-  if (term.kind() != Kind::kIri) return term.is_literal() && !as_resource;
   const model::TermTable& terms = client.context().terms;
+  if (term.kind() == Kind::kTriple) {  // a server without SPARQL-star will refuse the query
+    const auto [subject, predicate, object] = terms.parts(term);
+    return can_match(subject, true, client) && can_match(predicate, true, client) &&
+           can_match(object, false, client);
+  }
+  if (term.kind() != Kind::kIri) return term.is_literal() && !as_resource;
   const std::size_t brackets = 2;  // an IRI that needs escapes is none, and would turn into another
   return spellings(term, terms).front().size() == terms.text(term).size() + brackets;
 }
@@ -156,7 +162,8 @@ Table Fetch::paged(const QueryText& query, const Answer& capped) {
         client_.receive(client_.send({fmt::format("{} OFFSET {}", sorted, all.size()), query.columns}));
     const Table& rows = answer.results.rows;
     if (answer.extent != Extent::kWhole && rows.size() != size) give_up(answer.reason);
-    if (holds(rows, Kind::kBlank))
+    if (std::ranges::any_of(rows.cells(),
+                            [&](Value term) { return model::has_blank(term, client_.context().terms); }))
       give_up(capped.reason + ", and blank nodes cannot be told apart across pages");
     for (std::size_t row = 0; row < rows.size(); ++row) all.add_row(rows[row]);
   }

@@ -1,8 +1,12 @@
 #include "kb/endpoint/results.h"
 
 #include <algorithm>
+#include <array>
+#include <optional>
 #include <set>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include <expat.h>
 #include <simdjson.h>
@@ -18,6 +22,7 @@ using model::Value;
 
 constexpr std::size_t kDeepest = simdjson::DEFAULT_MAX_DEPTH;
 constexpr const char* kTooDeep = "it is nested more than 1,024 deep";
+constexpr std::array<std::string_view, 3> kPartNames{"subject", "predicate", "object"};
 
 // What the two formats have in common.
 class Builder {
@@ -30,10 +35,26 @@ class Builder {
   void declare(std::string_view variable) { declared_.insert(column_of(variable)); }
   void add_row() { results_.rows.add_row(); }
 
-  void bind(std::string_view variable, std::string_view type, model::TermView term) {
+  void bind(std::string_view variable, Value value) {
     if (results_.rows.empty()) throw MalformedResults("a binding is outside any result");
+    results_.rows[results_.rows.size() - 1][column_of(variable)] = value;
+  }
+
+  Value value_of(std::string_view type, model::TermView term) {
+    if (type == "uri") return terms_.iri(term.text);
+    if (type == "bnode") return terms_.blank(options_.blank_prefix + std::to_string(blank_number(term.text)));
+    if (type != "literal" && type != "typed-literal")
+      throw MalformedResults("a term has the unknown type '" + model::printable(type) + "'");
     results_.from_virtuoso |= type == "typed-literal";
-    results_.rows[results_.rows.size() - 1][column_of(variable)] = value_of(type, term);
+    term.type = model::TermType::kLiteral;
+    const Value respelled = results_.from_virtuoso ? canonical(term) : Value();
+    return respelled.is_bound() ? respelled : terms_.intern(term);
+  }
+
+  Value quoted(const std::array<Value, 3>& parts) {
+    const Value triple = terms_.triple(parts[0], parts[1], parts[2]);
+    if (!triple.is_bound()) throw MalformedResults("a quoted triple is no triple, or is nested too deeply");
+    return triple;
   }
 
   Results finish() {
@@ -47,16 +68,6 @@ class Builder {
     if (found == options_.columns.end())
       throw MalformedResults("the variable '" + model::printable(variable) + "' was not asked for");
     return found - options_.columns.begin();
-  }
-
-  Value value_of(std::string_view type, model::TermView term) {
-    if (type == "uri") return terms_.iri(term.text);
-    if (type == "bnode") return terms_.blank(options_.blank_prefix + std::to_string(blank_number(term.text)));
-    if (type != "literal" && type != "typed-literal")
-      throw MalformedResults("a term has the unknown type '" + model::printable(type) + "'");
-    term.type = model::TermType::kLiteral;
-    const Value respelled = results_.from_virtuoso ? canonical(term) : Value();
-    return respelled.is_bound() ? respelled : terms_.intern(term);
   }
 
   // A server's own labels need not be valid in any RDF syntax.
@@ -87,6 +98,19 @@ std::string_view optional_member(simdjson::dom::object object, std::string_view 
   return member.error() == simdjson::NO_SUCH_FIELD ? std::string_view() : member.get_string().value();
 }
 
+Value json_term(simdjson::dom::object term, Builder& builder) {
+  const std::string_view type = term["type"].get_string().value();
+  if (type == "triple") {
+    std::array<Value, 3> parts;
+    for (std::size_t place = 0; place < parts.size(); ++place)
+      parts[place] = json_term(term["value"][kPartNames[place]], builder);
+    return builder.quoted(parts);
+  }
+  return builder.value_of(type, {.text = term["value"].get_string().value(),
+                                 .datatype = optional_member(term, "datatype"),
+                                 .language = optional_member(term, "xml:lang")});
+}
+
 void read_json(const std::string& body, Builder& builder) try {
   simdjson::dom::parser parser;
   const simdjson::dom::element document = parser.parse(body);
@@ -95,13 +119,7 @@ void read_json(const std::string& body, Builder& builder) try {
   const simdjson::dom::array rows = document["results"]["bindings"];
   for (const simdjson::dom::object row : rows) {
     builder.add_row();
-    for (const auto [variable, element] : row) {
-      const simdjson::dom::object term = element;
-      builder.bind(variable, term["type"].get_string().value(),
-                   {.text = term["value"].get_string().value(),
-                    .datatype = optional_member(term, "datatype"),
-                    .language = optional_member(term, "xml:lang")});
-    }
+    for (const auto [variable, term] : row) builder.bind(variable, json_term(term, builder));
   }
 } catch (const simdjson::simdjson_error& error) {
   throw MalformedResults(error.error() == simdjson::DEPTH_ERROR ? kTooDeep : error.what());
@@ -124,6 +142,11 @@ class XmlReader {
 
  private:
   static constexpr char kAfterNamespace = '|';
+
+  struct Quoted {
+    std::array<Value, 3> parts;
+    std::optional<std::size_t> place;  // while inside a part
+  };
 
   // Exceptions must not pass through expat.
   template <auto Method, typename... Arguments>
@@ -153,7 +176,13 @@ class XmlReader {
     if (++depth_ > kDeepest) throw MalformedResults(kTooDeep);
     if (element == "html") throw MalformedResults("it is an HTML page");
     if (!type_.empty()) throw MalformedResults("a term has elements inside");
-    if (!variable_.empty()) {
+    if (!quoted_.empty() && !quoted_.back().place) {
+      const auto place = std::ranges::find(kPartNames, element) - kPartNames.begin();
+      if (place == std::ssize(kPartNames)) throw MalformedResults("a quoted triple has an unknown part");
+      quoted_.back().place = place;
+    } else if (!variable_.empty() && element == "triple") {
+      quoted_.emplace_back();
+    } else if (!variable_.empty()) {
       type_ = element;
       datatype_ = attribute(attributes, "datatype");
       language_ = attribute(attributes, "lang");
@@ -170,9 +199,21 @@ class XmlReader {
 
   void close(const char* /*name*/) {
     --depth_;
-    if (type_.empty()) return variable_.clear();
-    builder_.bind(variable_, type_, {.text = text_, .datatype = datatype_, .language = language_});
-    type_.clear();
+    if (!type_.empty()) {
+      take(builder_.value_of(type_, {.text = text_, .datatype = datatype_, .language = language_}));
+      type_.clear();
+    } else if (quoted_.empty()) {
+      variable_.clear();
+    } else if (!std::exchange(quoted_.back().place, std::nullopt)) {
+      const Value triple = builder_.quoted(quoted_.back().parts);
+      quoted_.pop_back();
+      take(triple);
+    }
+  }
+
+  void take(Value term) {
+    if (quoted_.empty()) return builder_.bind(variable_, term);
+    quoted_.back().parts[*quoted_.back().place] = term;
   }
 
   void add_text(const char* text, int size) {
@@ -191,8 +232,9 @@ class XmlReader {
   std::exception_ptr failure_;
   std::size_t depth_ = 0;
   bool has_results_ = false;
-  std::string variable_;  // while inside a binding
-  std::string type_;      // while inside a term
+  std::string variable_;        // while inside a binding
+  std::string type_;            // while inside a term
+  std::vector<Quoted> quoted_;  // those that are open
   std::string text_;
   std::string datatype_;
   std::string language_;

@@ -184,15 +184,8 @@ void Database::map(const std::string& path, unsigned flags) {
 
 void Database::open_tables(bool fresh) {
   Transaction transaction(*this, fresh ? Transaction::Mode::kWrite : Transaction::Mode::kRead);
-  if (fresh) {
-    const std::string version = std::to_string(kFormatVersion);
-    MDB_val key = value_of(kFormatKey);
-    MDB_val value = value_of(version);
-    MDB_dbi meta = 0;
-    check(mdb_dbi_open(transaction.handle_, kMetaTable, MDB_CREATE, &meta));
-    check(mdb_put(transaction.handle_, meta, &key, &value, 0));
-  }
-  check_format(transaction.handle_);
+  if (fresh) set_format(transaction.handle_, kFirstFormat);
+  format_of(transaction.handle_);
   for (std::size_t table = 0; table < tables_.size(); ++table) {
     const unsigned flags = fresh ? MDB_CREATE : 0;
     if (!call(
@@ -203,7 +196,18 @@ void Database::open_tables(bool fresh) {
   transaction.commit();
 }
 
-void Database::check_format(MDB_txn* transaction) const {
+void Database::set_format(MDB_txn* transaction, int format) const {
+  const std::string version = std::to_string(format);
+  call([&] {
+    MDB_dbi meta = 0;
+    MDB_val key = value_of(kFormatKey);
+    MDB_val value = value_of(version);
+    const int status = mdb_dbi_open(transaction, kMetaTable, MDB_CREATE, &meta);
+    return status == MDB_SUCCESS ? mdb_put(transaction, meta, &key, &value, 0) : status;
+  });
+}
+
+int Database::format_of(MDB_txn* transaction) const {
   std::optional<std::int64_t> version;
   call([&] {
     MDB_dbi meta = 0;
@@ -214,14 +218,15 @@ void Database::check_format(MDB_txn* transaction) const {
     if (status == MDB_SUCCESS) version = model::parse_integer(bytes_of(value));
     return status;
   });
-  if (!version || *version < 1) {
+  if (!version || *version < kFirstFormat) {
     throw model::DataError(name_ + " has no format version: it is damaged, or not a semcep store");
   }
-  if (*version > kFormatVersion) {
+  if (*version > kLatestFormat) {
     throw model::DataError(fmt::format("{}: the store has format {}, and this semcep reads up to format {}",
-                                       name_, *version, kFormatVersion),
+                                       name_, *version, kLatestFormat),
                            "use a newer semcep, or load the files into a new store");
   }
+  return static_cast<int>(*version);
 }
 
 std::uint64_t Database::last_commit() const {
@@ -340,6 +345,10 @@ Transaction::~Transaction() {
 }
 
 std::uint64_t Transaction::number() const { return mdb_txn_id(handle_); }
+
+void Transaction::raise_format(int format) const {
+  if (this->format() < format) database_.set_format(handle_, format);
+}
 
 void Transaction::commit() {
   database_.call([&] {

@@ -16,7 +16,10 @@ struct MDB_cursor;
 
 namespace semcep::kb {
 
-inline constexpr int kFormatVersion = 1;
+// A store has the first format that can hold its terms.
+inline constexpr int kFirstFormat = 1;
+inline constexpr int kFormatWithQuotedTriples = 2;
+inline constexpr int kLatestFormat = kFormatWithQuotedTriples;
 // A new store is written under this name, so that half of one is never taken for a store.
 inline constexpr std::string_view kUnfinishedFile = "loading.mdb";
 
@@ -53,7 +56,9 @@ class Database {
   static std::unique_ptr<Database> open_unshared(const std::string& folder);
   void map(const std::string& path, unsigned flags);
   void open_tables(bool fresh);
-  void check_format(MDB_txn* transaction) const;
+  // Throws unless it is one that can be read.
+  int format_of(MDB_txn* transaction) const;
+  void set_format(MDB_txn* transaction, int format) const;
   [[nodiscard]] std::uint64_t file_size() const;
   void check_commit_numbers() const;
   void check_length() const;
@@ -81,6 +86,9 @@ class Transaction {
 
   [[nodiscard]] const Database& database() const { return database_; }
   [[nodiscard]] std::uint64_t number() const;
+  [[nodiscard]] int format() const { return database_.format_of(handle_); }
+  // For a writer. It never lowers the format.
+  void raise_format(int format) const;
   // All cursors must be gone.
   void commit();
 

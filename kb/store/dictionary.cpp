@@ -20,6 +20,7 @@ using model::TermType;
 // An encoding's first byte. The last three go on with the qualifier, a NUL, and the text.
 constexpr char kIri = '<';
 constexpr char kBlank = '_';
+constexpr char kQuoted = 'q';
 constexpr char kString = '"';
 constexpr char kLanguage = '@';
 constexpr char kXsdType = 'x';
@@ -43,6 +44,8 @@ void encode_term(const model::TermView& term, Id scope, std::string& out) {
   } else if (term.type == TermType::kBlank) {
     out += kBlank;
     out += Key<1>({scope});
+  } else if (term.type == TermType::kTriple) {
+    out += kQuoted;
   } else if (!term.language.empty()) {
     append_qualifier(out, kLanguage, model::lowered(term.language));
   } else if (term.datatype.empty() || term.datatype == model::xsd::kString) {
@@ -78,6 +81,7 @@ model::TermView Dictionary::term(Id id) {
   switch (encoded.front()) {
     case kIri: return {TermType::kIri, rest};
     case kBlank: return {TermType::kBlank, rest.substr(sizeof(Id))};
+    case kQuoted: return {TermType::kTriple, rest};
     case kString: return {TermType::kLiteral, rest};
     case kLanguage: return {TermType::kLiteral, text(), {}, qualifier()};
     case kXsdType:
@@ -148,6 +152,8 @@ Id DictionaryWriter::add(const Staged& term) {
   if (next_id_ == kMaxId) {
     throw model::DataError("a store cannot hold more than " + model::counted(kMaxId - kFirstTerm, "term"));
   }
+  if (encoded.front() == kQuoted && !std::exchange(has_added_quoted_, true))
+    transaction_.raise_format(kFormatWithQuotedTriples);
   terms_.append(Key<1>({next_id_}), encoded);
   unindexed_.push_back({kUnionGraph, {hash, static_cast<Id>(encoded.size()), next_id_}});
   return next_id_++;

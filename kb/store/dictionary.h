@@ -12,6 +12,7 @@
 namespace semcep::kb {
 
 // Equal terms get equal bytes. A blank node is the same only under the same `scope`.
+// Inside a quoted triple, here and in a Dictionary, its label is its id in decimal digits.
 void encode_term(const model::TermView& term, Id scope, std::string& out);
 std::uint32_t hash_of_term(std::string_view encoded);
 
@@ -83,6 +84,7 @@ class DictionaryWriter {
   std::size_t remembered_ = 0;
   std::string texts_;
   std::vector<Record> unindexed_;
+  bool has_added_quoted_ = false;
 };
 
 }  // namespace semcep::kb

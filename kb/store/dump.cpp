@@ -1,6 +1,7 @@
 #include "kb/store/dump.h"
 
 #include "kb/store/dictionary.h"
+#include "model/quoted_triple.h"
 
 namespace semcep::kb {
 namespace {
@@ -16,6 +17,9 @@ class Place {
     term_ = dictionary_.term(id);
     // The stored label is unique within its file alone.
     if (term_.type == model::TermType::kBlank) term_.text = label_ = 'n' + std::to_string(id);
+    if (term_.type == model::TermType::kTriple)
+      term_ = model::relabelled(
+          term_, [](std::string_view part) { return std::string("n").append(part); }, label_);
     return term_;
   }
 

@@ -1,6 +1,9 @@
 #include "kb/store/quad_writer.h"
 
+#include <array>
 #include <map>
+
+#include "model/quoted_triple.h"
 
 namespace semcep::kb {
 
@@ -18,6 +21,20 @@ void QuadWriter::start_document() {
 }
 
 void QuadWriter::add(const rdf::Quad& quad) {
+  using model::TermType;
+  if (quad.subject.type != TermType::kTriple && quad.object.type != TermType::kTriple) return stage(quad);
+  const auto id_of = [this](std::string_view label) {
+    return std::to_string(intern({TermType::kBlank, label}));
+  };
+  std::array<std::string, 2> texts;
+  rdf::Quad stored = quad;
+  if (quad.subject.type == TermType::kTriple)
+    stored.subject = model::relabelled(quad.subject, id_of, texts[0]);
+  if (quad.object.type == TermType::kTriple) stored.object = model::relabelled(quad.object, id_of, texts[1]);
+  stage(stored);
+}
+
+void QuadWriter::stage(const rdf::Quad& quad) {
   constexpr std::size_t kQuadsAtOnce = 32;
   const bool is_iri = quad.subject.type == model::TermType::kIri;
   const bool repeats = is_iri && !subject_.empty() && quad.subject.text == subject_;

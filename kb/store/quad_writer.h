@@ -23,6 +23,7 @@ class QuadWriter {
   void start_document();
   void add(const rdf::Quad& quad);
   // For quads that are partly in ids. The graph is a name or kUnnamedGraph.
+  // The blank nodes in a quoted triple go by their ids here.
   Id intern(const model::TermView& term);
   void add(const Record& quad);
   // Reports the share that is done. Returns how many triples were new to the store.
@@ -37,6 +38,7 @@ class QuadWriter {
     bool has_graph;
   };
 
+  void stage(const rdf::Quad& quad);
   void add_staged();
   void add_record(const Record& record);
   void separate_unnamed_graph();

@@ -17,8 +17,10 @@ StoreSummary summarize_store(const std::string& folder) {
   };
   const auto size_of = [&](Id graph) { return IndexReader(transaction, kSpo.table, graph).count({}); };
 
-  StoreSummary summary{
-      .bytes = database->bytes(), .terms = dictionary.end() - kFirstTerm, .counts = statistics.of(kNoId)};
+  StoreSummary summary{.format = transaction.format(),
+                       .bytes = database->bytes(),
+                       .terms = dictionary.end() - kFirstTerm,
+                       .counts = statistics.of(kNoId)};
   for (const auto& [id, counts] : statistics.of_each_predicate())
     summary.predicates.push_back({name_of(id), counts});
   for (const Id id : named_graphs(transaction)) summary.graphs.push_back({name_of(id), size_of(id)});

@@ -19,6 +19,7 @@ struct StoreSummary {
     std::uint64_t triples = 0;
   };
 
+  int format = 0;
   std::uint64_t bytes = 0;
   std::uint64_t terms = 0;
   Counts counts;

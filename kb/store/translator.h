@@ -24,6 +24,7 @@ class Translator {
 
  private:
   Id look_up(model::Value value);
+  [[nodiscard]] Id id_of_blank(std::string_view label) const;
 
   Dictionary dictionary_;
   model::TermTable& terms_;

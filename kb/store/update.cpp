@@ -12,6 +12,7 @@
 #include "kb/store/snapshot.h"
 #include "kb/store/translator.h"
 #include "model/iri.h"
+#include "model/quoted_triple.h"
 #include "model/text.h"
 
 namespace semcep::kb {
@@ -28,6 +29,18 @@ std::string local_file(std::string_view iri) {
   throw model::DataError(
       "LOAD reads local files only, and " + model::printable(shown_location(iri)) + " is none",
       "download it, and write LOAD <its/path>");
+}
+
+void check_iris(const model::TermView& term) {
+  if (term.type == model::TermType::kTriple) {
+    const model::QuotedParts parts(term.text);
+    for (const std::size_t position : {0, 1, 2}) check_iris(parts[position]);
+  }
+  const std::string_view iri = term.type == model::TermType::kIri ? term.text : term.datatype;
+  if (!model::is_writable_iri(iri)) {
+    throw model::DataError(fmt::format("cannot insert '{}', which is not an IRI", model::printable(iri)),
+                           "ENCODE_FOR_URI makes text fit");
+  }
 }
 
 // Each operation sees what those before it have done.
@@ -79,18 +92,14 @@ class Updater {
     if (value.kind() == model::Kind::kBlank && context_.terms.text(value).starts_with(kStoredBlank)) {
       return translator().id_of(value);
     }
-    if (value.kind() == model::Kind::kTriple) {
-      throw model::DataError(fmt::format("cannot insert {}: a store does not hold quoted triples",
-                                         model::printable(context_.terms.text(value))));
-    }
     std::string scratch;
     const model::TermView term = context_.terms.view(value, scratch);
-    const std::string_view iri = term.type == model::TermType::kIri ? term.text : term.datatype;
-    if (!model::is_writable_iri(iri)) {
-      throw model::DataError(fmt::format("cannot insert '{}', which is not an IRI", model::printable(iri)),
-                             "ENCODE_FOR_URI makes text fit");
-    }
-    return writer.intern(term);
+    check_iris(term);
+    if (term.type != model::TermType::kTriple) return writer.intern(term);
+    const auto id_of = [&](std::string_view label) {
+      return std::to_string(intern(context_.terms.blank(label), writer));
+    };
+    return writer.intern(model::relabelled(term, id_of, scratch));
   }
 
   void modify(const Update& update) {

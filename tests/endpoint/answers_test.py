@@ -44,8 +44,31 @@ class AnswerTest(EndpointTest):
         self.each(check, {f"{kind} {plan}": (sources[kind], plan) for kind in sources for plan in plans})
 
     def with_xml(self, sources):
-        proxies = {kind: FaultProxy(sources[kind], xml) for kind in ("Virtuoso", "Fuseki")}
+        proxies = {kind: FaultProxy(sources[kind], xml) for kind in ("Virtuoso", "Fuseki") if kind in sources}
         return sources | {f"{kind} in XML": self.enterContext(proxies[kind]).url for kind in proxies}
+
+
+class QuotedTriples(AnswerTest):
+    TURTLE = PREFIXES + ':a :key "a" {| :by :x |} . << :a :key "b" >> :by :y . [] :key "c" {| :by :z |} .'
+    KNOWN_WHOLE = "BIND (<< :a :key t.key >> AS ?claim) ?claim :by ?who"
+
+    def check(self, block, expected):
+        self.write({"kb.ttl": self.TURTLE, "program.cep": program(block), "ticks.jsonl": ticks("abcd")})
+        sources = {"dump": "kb.ttl", "Fuseki": publish(self.TURTLE, Fuseki)}
+        self.expect(self.with_xml(sources), "key", expected)
+
+    def test_a_reply_holds_them(self):
+        self.check("<< ?x :key t.key >> :by ?who FILTER (isIRI(?x))", ["a", "b"])
+
+    def test_one_is_asked_about(self):
+        self.check(self.KNOWN_WHOLE, ["a", "b"])
+
+    def test_a_server_without_them_refuses(self):
+        block = "?x :key t.key . << :a :key 1 >> :by ?x"
+        self.write({"program.cep": program(block), "ticks.jsonl": ticks("a")})
+        run = self.detect(publish(PREFIXES + ':a :key "a" .'))
+        self.assertEqual(run.returncode, 1)
+        self.assertIn("HTTP status 400", run.stderr)
 
 
 class Keys(AnswerTest):

@@ -28,6 +28,19 @@ const std::string kXml = R"(<sparql xmlns="http://www.w3.org/2005/sparql-results
     <literal datatype="http://www.w3.org/2001/XMLSchema#boolean">1</literal></binding></result>
   </results></sparql>)";
 
+const std::string kQuotedJson = R"({"head": {"vars": ["a", "b"]}, "results": {"bindings": [
+  {"a": {"type": "triple", "value": {"subject": {"type": "bnode", "value": "n"},
+    "predicate": {"type": "uri", "value": "x:p"}, "object": {"type": "triple", "value": {
+      "subject": {"type": "uri", "value": "x:s"}, "predicate": {"type": "uri", "value": "x:q"},
+      "object": {"type": "literal", "value": "o"}}}}}, "b": {"type": "bnode", "value": "n"}}]}})";
+
+const std::string kQuotedXml =
+    R"(<sparql><head><variable name="a"/><variable name="b"/></head><results><result>
+  <binding name="a"><triple><subject><bnode>n</bnode></subject><predicate><uri>x:p</uri></predicate>
+    <object><triple><subject><uri>x:s</uri></subject><predicate><uri>x:q</uri></predicate>
+    <object><literal>o</literal></object></triple></object></triple></binding>
+  <binding name="b"><bnode>n</bnode></binding></result></results></sparql>)";
+
 struct Replies {
   Table read(const std::string& body, bool from_virtuoso = false) {
     return read_results(body, {columns, "r", from_virtuoso}, terms).rows;
@@ -47,8 +60,23 @@ TEST_CASE_METHOD(Replies, "JSON and XML results give the same terms") {
   CHECK(read(body, true)[2][1] == Value::boolean(true));
 }
 
+TEST_CASE_METHOD(Replies, "a reply may hold quoted triples, which share its blank nodes") {
+  const std::string body = GENERATE(kQuotedJson, kQuotedXml);
+  const Table rows = read(body);
+  REQUIRE(rows.size() == 1);
+  CHECK(terms.to_ntriples(rows[0][0]) == R"(<< _:r0 <x:p> << <x:s> <x:q> "o" >> >>)");
+  CHECK(rows[0][1] == terms.blank("r0"));
+  for (const auto& [from, to] :
+       {std::pair("predicate", "verb"), {"predicate", "object"}, {"uri", "literal"}}) {
+    std::string spoilt = body;
+    for (std::size_t at = 0; (at = spoilt.find(from)) != std::string::npos;)
+      spoilt.replace(at, std::string_view(from).size(), to);
+    CHECK_THROWS_AS(read(spoilt), MalformedResults);
+  }
+}
+
 TEST_CASE_METHOD(Replies, "no truncated reply passes for a result") {
-  const std::string body = GENERATE(kJson, kXml);
+  const std::string body = GENERATE(kJson, kXml, kQuotedJson, kQuotedXml);
   for (std::size_t size = 0; size < body.size(); ++size)
     CHECK_THROWS_AS(read(body.substr(0, size)), MalformedResults);
 }

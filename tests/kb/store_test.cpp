@@ -139,7 +139,7 @@ TEST_CASE_METHOD(Fixture, "a load leaves other files alone") {
 TEST_CASE_METHOD(Fixture, "a store of another format is refused") {
   load(kOne);
   const auto [marker, message] = GENERATE(
-      table<std::string, std::string>({{"format2", "has format 2, and this semcep reads up to format 1"},
+      table<std::string, std::string>({{"format3", "has format 3, and this semcep reads up to format 2"},
                                        {"formal1", "has no format version"}}));
   std::string bytes = tests::contents_of(data);
   scratch.write("store/data.mdb", bytes.replace(bytes.find("format1"), marker.size(), marker));

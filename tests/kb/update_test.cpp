@@ -11,6 +11,7 @@
 #include "kb/store/load.h"
 #include "kb/store/snapshot.h"
 #include "kb/store/summary.h"
+#include "rdf/quad_printer.h"
 #include "tests/kb/contents.h"
 #include "tests/support/files.h"
 
@@ -166,7 +167,7 @@ TEST_CASE("updates do to a store what they do to a set") {
   }
 }
 
-TEST_CASE("a quoted triple is neither stored nor taken for the string that spells it") {
+TEST_CASE("a quoted triple is not the string that spells it, and the first one raises the format") {
   const tests::ScratchFolder folder;
   const std::string store = folder.path("store");
   load_store(store, {folder.write("kb.nt", R"(<x:s> <x:p> "<< <x:a> <x:b> <x:c> >>" .)")});
@@ -175,9 +176,39 @@ TEST_CASE("a quoted triple is neither stored nor taken for the string that spell
     const std::string text = verb + " DATA { <x:s> <x:p> << <x:a> <x:b> <x:c> >> }";
     return update_store(store, sparql::parse_update(text, 0, terms), terms);
   };
-  CHECK_THROWS_WITH(apply("INSERT"), Catch::Contains("a store does not hold quoted triples"));
   CHECK(apply("DELETE").deleted == 0);
+  const std::string spoilt = "<x:s> <x:p> 1 {| <x:q> 2 |} .\n" + numbered_triples(100) + "stray";
+  CHECK_THROWS(load_store(store, {folder.write("bad.ttl", spoilt)}));
+  CHECK(summarize_store(store).format == 1);
+  CHECK(apply("INSERT").inserted == 1);
+  CHECK(summarize_store(store).format == 2);
+  CHECK(apply("DELETE").deleted == 1);
   CHECK(summarize_store(store).counts.triples == 1);
+}
+
+TEST_CASE("a blank node is the same inside and outside a quoted triple, and belongs to its file or update") {
+  const tests::ScratchFolder folder;
+  const std::string file = folder.write("kb.ttl", "_:a <x:p> 1 {| <x:by> << _:a <x:q> [] >> |} .");
+  std::string store = folder.path("store");
+  load_store(store, {file, file});
+  model::TermTable terms;
+  const auto apply = [&](const std::string& text) {
+    return update_store(store, sparql::parse_update(text, 0, terms), terms);
+  };
+  CHECK(apply("INSERT DATA { _:a <x:p> 1 {| <x:by> << _:a <x:q> [] >> |} }").triples == 6);
+  if (GENERATE(false, true)) {
+    std::string dump;
+    rdf::QuadPrinter printer(rdf::Syntax::kNQuads);
+    dump_store(store, Graphs::kMerged, [&](const rdf::Quad& quad) { printer.append(dump, quad); });
+    load_store(store = folder.path("copy"), {folder.write("dump.nq", dump)});
+  }
+  CHECK(apply("INSERT { << ?s <x:r> ?o >> <x:by> 2 } WHERE { ?s <x:p> 1 {| <x:by> << ?s <x:q> ?o >> |} }")
+            .inserted == 3);
+  CHECK(apply("DELETE { << ?s <x:p> 1 >> ?p ?o } WHERE { ?s <x:p> 1 BIND (<< ?s <x:p> 1 >> AS ?t) ?t ?p ?o }")
+            .deleted == 3);
+  CHECK(apply("DELETE WHERE { ?s <x:p> 1 . << ?s <x:r> ?o >> <x:by> 2 }").triples == 0);
+  CHECK_THROWS_WITH(apply("INSERT DATA { << 1 <x:p> [] >> <x:p> 1 }"),
+                    Catch::Contains("has a literal as its subject"));
 }
 
 TEST_CASE("a reader moves on to what an update has committed") {
