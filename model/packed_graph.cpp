@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/quoted_triple.h"
 #include "model/text.h"
 #include "model/vocabulary.h"
 
@@ -43,9 +44,13 @@ std::string_view take_text(std::string_view& packed) {
 GraphShape unpack_shape(std::string_view packed) {
   GraphShape shape;
   shape.nodes.resize(take_number(packed));
-  for (auto& [term, varies] : shape.nodes) {
+  for (auto& [term, varies, parts] : shape.nodes) {
     const std::uint64_t tag = take_number(packed);
     term.type = static_cast<TermType>(tag / 2);
+    if (term.type == TermType::kTriple) {
+      for (std::uint32_t& part : parts) part = take_number(packed);
+      continue;
+    }
     const bool fixed = tag % 2 != 0;
     varies = !fixed && term.type != TermType::kBlank;
     if (fixed) term.text = take_text(packed);
@@ -71,12 +76,22 @@ void GraphPacker::start(const TermView& name) {
 }
 
 void GraphPacker::add(const TermView& subject, const TermView& predicate, const TermView& object) {
+  triples_.push_back(nodes_of(subject, predicate, object));
+}
+
+GraphShape::Triple GraphPacker::nodes_of(const TermView& subject, const TermView& predicate,
+                                         const TermView& object) {
   const bool names_class = object.type == TermType::kIri && predicate.text == iri::kType;
-  triples_.push_back({node_of(subject, false), node_of(predicate, true), node_of(object, names_class)});
+  return {node_of(subject, false), node_of(predicate, true), node_of(object, names_class)};
 }
 
 std::uint32_t GraphPacker::node_of(TermView term, bool fixed) {
   if (!term.language.empty()) term.language = language_ = lowered(term.language);
+  GraphShape::Triple parts{};
+  if (term.type == TermType::kTriple) {
+    const QuotedParts spelled(term.text);
+    parts = nodes_of(spelled[0], spelled[1], spelled[2]);
+  }
   const std::uint32_t number = find_or_number(term);
   if (number == nodes_.size()) nodes_.emplace_back();
   Node& node = nodes_[number];
@@ -85,6 +100,7 @@ std::uint32_t GraphPacker::node_of(TermView term, bool fixed) {
     node.type = term.type;
     node.fixed = false;
     node.text = term.text;
+    node.parts = parts;
     if (term.datatype != node.datatype) node.datatype = term.datatype;
     if (term.language != node.language) node.language = term.language;
   }
@@ -111,6 +127,10 @@ void GraphPacker::finish(std::uint64_t event_number) {
   for (std::uint32_t number = 0; number < node_count_; ++number) {
     const Node& node = nodes_[number];
     put_number(shape_, 2 * static_cast<unsigned>(node.type) + (node.fixed ? 1 : 0));
+    if (node.type == TermType::kTriple) {
+      for (const std::uint32_t part : node.parts) put_number(shape_, part);
+      continue;
+    }
     if (node.type != TermType::kBlank) put_text(node.fixed ? shape_ : varying_terms_, node.text);
     if (node.type != TermType::kLiteral) continue;
     put_text(shape_, node.datatype);

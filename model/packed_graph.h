@@ -19,12 +19,14 @@ inline constexpr std::size_t kVaryingTermsColumn = 2;
 
 // Predicates, classes, datatypes and languages are part of the shape.
 struct GraphShape {
-  // Different nodes are different terms. A blank node has no label, and does not vary.
+  // Different nodes are different terms. A blank node has no label, and does not vary. Nor does a quoted
+  // triple, which has no text: it is made of earlier nodes.
+  using Triple = std::array<std::uint32_t, 3>;
   struct Node {
     TermView term;  // without its text if that varies
     bool varies = false;
+    Triple parts{};
   };
-  using Triple = std::array<std::uint32_t, 3>;
 
   std::vector<Node> nodes;  // the first is the graph's name
   std::vector<Triple> triples;
@@ -64,10 +66,12 @@ class GraphPacker {
     std::string text;
     std::string datatype;
     std::string language;
+    GraphShape::Triple parts{};
 
     [[nodiscard]] TermView view() const { return {type, text, datatype, language}; }
   };
 
+  GraphShape::Triple nodes_of(const TermView& subject, const TermView& predicate, const TermView& object);
   std::uint32_t node_of(TermView term, bool fixed);
   std::uint32_t find_or_number(const TermView& term);
 

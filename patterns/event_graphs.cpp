@@ -72,9 +72,16 @@ const Shape& EventGraphs::unpacked(Value packed) {
   }
   shape->blank_count = count - shape->filler_count;
   for (std::size_t node = 0; node < nodes.size(); ++node) {
-    if (nodes[node].varies || nodes[node].term.type == TermType::kBlank) continue;
+    const TermType type = nodes[node].term.type;
+    if (nodes[node].varies || type == TermType::kBlank || type == TermType::kTriple) continue;
     numbers[node] = count++;
     shape->constants.push_back(terms_.intern(nodes[node].term));
+  }
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    if (nodes[node].term.type != TermType::kTriple) continue;
+    numbers[node] = count++;
+    const auto [subject, predicate, object] = nodes[node].parts;
+    shape->quoted.push_back({numbers[subject], numbers[predicate], numbers[object]});
   }
   shape->event_node = numbers.front();
   for (const auto [subject, predicate, object] : triples)
@@ -118,6 +125,8 @@ std::vector<Value> EventGraphs::nodes(const EventGraph& event, std::span<Filler>
   for (Filler& filler : fillers.first(shape.filler_count)) nodes.push_back(filler.interned(terms_));
   for (std::size_t index = 0; index < shape.blank_count; ++index) nodes.push_back(blank(event, index));
   nodes.insert(nodes.end(), shape.constants.begin(), shape.constants.end());
+  for (const auto [subject, predicate, object] : shape.quoted)
+    nodes.push_back(terms_.triple(nodes[subject], nodes[predicate], nodes[object]));
   return nodes;
 }
 

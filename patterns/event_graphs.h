@@ -34,13 +34,14 @@ struct Filler {
   bool is_mentioned = false;      // by the knowledge or the program; for the caller to set
 };
 
-// Its nodes are numbered: the fillers, then the blank nodes, then the constants.
+// Its nodes are numbered: the fillers, the blank nodes, the constants, and then the quoted triples.
 struct Shape {
   model::Value packed;                   // unbound for a mapping
   std::vector<model::TermView> fillers;  // of an RDF stream, without their texts
   std::size_t filler_count = 0;
   std::size_t blank_count = 0;
   std::vector<model::Value> constants;
+  std::vector<model::GraphShape::Triple> quoted;  // each of earlier nodes
   std::vector<model::GraphShape::Triple> triples;
   std::uint32_t event_node = 0;
 };

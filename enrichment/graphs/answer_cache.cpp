@@ -50,15 +50,17 @@ bool AnswerCache::is_new(const patterns::Filler& filler, const patterns::Shape& 
   return !may_repeat || std::ranges::count(shape.constants, filler.value) == 0;
 }
 
-// False for a blank node from outside, which might be any of the event's own.
+// False for a blank node from outside, which might be any of the event's own, and where there is a
+// quoted triple: the knowledge may mention it without its parts, and a solution may hold new terms inside it.
 bool AnswerCache::make_key(const patterns::EventGraph& event, std::span<patterns::Filler> fillers) {
   const patterns::Shape& shape = *event.shape;
+  if (!shape.quoted.empty()) return false;
   const std::size_t distinct = graphs_.has_distinct_fillers() ? shape.filler_count : 0;
   key_.assign(1, shape.packed.id());
   new_fillers_.clear();
   for (std::size_t index = 0; index < fillers.size(); ++index) {
     patterns::Filler& filler = fillers[index];
-    if (filler.kind() == Kind::kBlank) return false;
+    if (filler.kind() == Kind::kBlank || filler.kind() == Kind::kTriple) return false;
     if (index >= distinct && add_repetition(fillers.first(index), filler)) continue;
     if (!is_new(filler, shape, index >= distinct)) {
       const auto [bits, tag] = std::bit_cast<std::array<std::uint64_t, 2>>(filler.interned(terms_));

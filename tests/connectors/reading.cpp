@@ -31,11 +31,13 @@ std::string spelled_graph(std::string_view packed_shape, std::string_view packed
   model::VaryingTerms texts(packed_terms);
   std::vector<std::string> nodes;
   int blanks = 0;
-  for (auto [term, varies] : shape.nodes) {
+  for (auto [term, varies, parts] : shape.nodes) {
     if (varies) term.text = texts.next();
     std::string& node = nodes.emplace_back();
     if (term.type == model::TermType::kBlank) {
       node = "_:" + std::to_string(texts.event_number()) + "." + std::to_string(++blanks);
+    } else if (term.type == model::TermType::kTriple) {
+      node = "<< " + nodes[parts[0]] + " " + nodes[parts[1]] + " " + nodes[parts[2]] + " >>";
     } else if (term.text.starts_with("http://e/")) {
       node = ":" + std::string(term.text.substr(9));
     } else if (term.datatype.ends_with("#integer")) {
