@@ -32,6 +32,16 @@ class StoredDataset final : public sparql::Dataset {
   kb::Snapshot named_;
 };
 
+// The quads of a file that are in named graphs, or the others.
+std::string part_of(const std::string& path, bool is_named) {
+  std::string text;
+  rdf::QuadPrinter printer(rdf::Syntax::kNQuads);
+  rdf::read_file(path, [&](const rdf::Quad& quad) {
+    if (quad.graph.has_value() == is_named) printer.append(text, quad);
+  });
+  return text;
+}
+
 std::string as_named_graph(Value file, const model::TermTable& terms) {
   std::string text;
   rdf::QuadPrinter printer(rdf::Syntax::kNQuads);
@@ -45,11 +55,14 @@ std::string as_named_graph(Value file, const model::TermTable& terms) {
 }  // namespace
 
 std::unique_ptr<sparql::Dataset> in_memory(const GraphFiles& files, model::TermTable& terms) {
+  auto dataset = std::make_unique<MemoryDataset>();
   const auto load = [&](MemoryGraph& graph, Value file) {
     const Description description(path_of(file, terms), terms);
-    for (const MemoryGraph::Triple& triple : description.triples()) graph.add(triple);
+    for (std::size_t at = 0; at < description.triples().size(); ++at) {
+      const Value name = description.graphs()[at];
+      (name.is_bound() ? dataset->graph(name) : graph).add(description.triples()[at]);
+    }
   };
-  auto dataset = std::make_unique<MemoryDataset>();
   for (const Value file : files.unnamed) load(dataset->graph(), file);
   for (const Value file : files.named) load(dataset->graph(file), file);
   return dataset;
@@ -61,7 +74,12 @@ std::unique_ptr<sparql::Dataset> in_stores(const GraphFiles& files, model::TermT
   std::vector<std::string> named;
   unnamed.reserve(files.unnamed.size());
   named.reserve(files.named.size());
-  for (const Value file : files.unnamed) unnamed.push_back(path_of(file, terms));
+  for (const Value file : files.unnamed) {
+    std::string& path = unnamed.emplace_back(path_of(file, terms));
+    if (!path.ends_with(".trig")) continue;
+    named.push_back(folder.write(std::to_string(named.size()) + ".nq", part_of(path, true)));
+    path = folder.write(std::to_string(unnamed.size()) + ".nt", part_of(path, false));
+  }
   for (const Value file : files.named) {
     named.push_back(folder.write(std::to_string(named.size()) + ".nq", as_named_graph(file, terms)));
   }

@@ -3,6 +3,7 @@
 #include <boost/property_tree/json_parser.hpp>
 #include <boost/property_tree/xml_parser.hpp>
 
+#include "model/quoted_triple.h"
 #include "rdf/reader.h"
 
 namespace semcep::tests {
@@ -24,15 +25,31 @@ std::string attribute(const ptree& element, const std::string& name) {
   return element.get("<xmlattr>." + name, "");
 }
 
-Value scoped_blank(const std::string& path, std::string_view label, TermTable& terms) {
-  return terms.blank(std::string(label).append(" in ").append(path));
-}
-
 Value result_term(std::string_view type, std::string_view text, std::string_view datatype,
                   std::string_view language, TermTable& terms) {
   if (type == "uri") return terms.iri(text);
   return type == "bnode" ? terms.blank(text)
                          : terms.intern({model::TermType::kLiteral, text, datatype, language});
+}
+
+// The term inside `holder`.
+Value xml_term(const ptree& holder, TermTable& terms) {
+  const auto& [type, term] = holder.back();
+  if (type != "triple")
+    return result_term(type, term.data(), attribute(term, "datatype"), attribute(term, "xml:lang"), terms);
+  return terms.triple(xml_term(term.get_child("subject"), terms),
+                      xml_term(term.get_child("predicate"), terms),
+                      xml_term(term.get_child("object"), terms));
+}
+
+Value json_term(const ptree& term, TermTable& terms) {
+  if (term.get("type", "") != "triple") {
+    return result_term(term.get("type", ""), term.get("value", ""), term.get("datatype", ""),
+                       term.get("xml:lang", ""), terms);
+  }
+  return terms.triple(json_term(term.get_child("value.subject"), terms),
+                      json_term(term.get_child("value.predicate"), terms),
+                      json_term(term.get_child("value.object"), terms));
 }
 
 Solutions xml_solutions(const std::string& path, TermTable& terms) {
@@ -42,11 +59,8 @@ Solutions xml_solutions(const std::string& path, TermTable& terms) {
   for (const auto& [name, result] : root.get_child("results")) {
     if (name == kAttributes) continue;
     Solution& solution = solutions.emplace_back();
-    for (const auto& [unused, binding] : result) {
-      const auto& [type, term] = binding.back();
-      solution[attribute(binding, "name")] =
-          result_term(type, term.data(), attribute(term, "datatype"), attribute(term, "xml:lang"), terms);
-    }
+    for (const auto& [unused, binding] : result)
+      solution[attribute(binding, "name")] = xml_term(binding, terms);
   }
   return solutions;
 }
@@ -58,9 +72,7 @@ Solutions json_solutions(const std::string& path, TermTable& terms) {
   Solutions solutions;
   for (const auto& [unused, result] : root.get_child("results.bindings")) {
     Solution& solution = solutions.emplace_back();
-    for (const auto& [name, term] : result)
-      solution[name] = result_term(term.get("type", ""), term.get("value", ""), term.get("datatype", ""),
-                                   term.get("xml:lang", ""), terms);
+    for (const auto& [name, term] : result) solution[name] = json_term(term, terms);
   }
   return solutions;
 }
@@ -85,11 +97,14 @@ Solutions described_solutions(const std::string& path, TermTable& terms) {
 }  // namespace
 
 Description::Description(const std::string& path, TermTable& terms) : terms_(terms) {
+  const auto scoped = [&](std::string_view label) { return std::string(label).append(" in ").append(path); };
+  std::string scratch;
   const auto term = [&](const model::TermView& view) {
-    return view.type == model::TermType::kBlank ? scoped_blank(path, view.text, terms) : terms.intern(view);
+    return terms.intern(model::relabelled(view, scoped, scratch));
   };
   rdf::read_file(path, [&](const rdf::Quad& quad) {
     triples_.push_back({term(quad.subject), term(quad.predicate), term(quad.object)});
+    graphs_.push_back(quad.graph ? term(*quad.graph) : Value());
   });
 }
 

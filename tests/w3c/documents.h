@@ -19,6 +19,8 @@ class Description {
   Description(const std::string& path, model::TermTable& terms);
 
   [[nodiscard]] const std::vector<MemoryGraph::Triple>& triples() const { return triples_; }
+  // The name of the graph of each triple; unbound outside any.
+  [[nodiscard]] const std::vector<model::Value>& graphs() const { return graphs_; }
   // A property is given by its local name. An unbound subject is any.
   [[nodiscard]] std::vector<model::Value> all(model::Value subject, std::string_view property) const;
   // Unbound if there is none.
@@ -28,6 +30,7 @@ class Description {
  private:
   const model::TermTable& terms_;
   std::vector<MemoryGraph::Triple> triples_;
+  std::vector<model::Value> graphs_;
 };
 
 // In their order. A true ASK is one solution that binds nothing, and a false one none.

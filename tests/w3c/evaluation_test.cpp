@@ -1,10 +1,14 @@
-// The W3C query evaluation suites of SPARQL 1.0 and 1.1, run from their manifests, on graphs in memory and in
-// stores.
+// The W3C query evaluation suites of SPARQL 1.0, 1.1 and SPARQL-star, run from their manifests, on graphs in
+// memory and in stores. The updates of SPARQL-star run on a store.
 #include <set>
 
 #include <catch2/catch.hpp>
 
+#include "kb/store/dump.h"
+#include "kb/store/load.h"
+#include "kb/store/update.h"
 #include "model/text.h"
+#include "rdf/quad_printer.h"
 #include "sparql/evaluate.h"
 #include "sparql/operators.h"
 #include "sparql/parser.h"
@@ -47,6 +51,11 @@ class Comparison {
     const Value left = actual.second;
     const Value right = expected.second;
     if (actual.first != expected.first) return false;
+    if (left.kind() == Kind::kTriple && right.kind() == Kind::kTriple) {
+      return std::ranges::equal(terms_.parts(left), terms_.parts(right), [&](Value ours, Value theirs) {
+        return same({"", ours}, {"", theirs}, renaming);
+      });
+    }
     if (left.kind() == Kind::kBlank && right.kind() == Kind::kBlank) {
       if (renaming.contains(left.id())) return renaming[left.id()] == right.id();
       const bool is_taken = std::ranges::count(renaming, right.id(), &Renaming::value_type::second) > 0;
@@ -172,6 +181,34 @@ std::string run_test(const Description& manifest, Value test, OpenDataset open, 
   return error.what();
 }
 
+Solutions quads_in(const std::string& path, TermTable& terms) {
+  const Description file(path, terms);
+  Solutions quads;
+  for (const auto& [s, p, o] : file.triples()) {
+    const Value graph = file.graphs()[quads.size()];
+    quads.push_back({{"s", s}, {"p", p}, {"o", o}});
+    if (graph.is_bound()) quads.back()["g"] = graph;
+  }
+  return quads;
+}
+
+std::string run_update(const Description& manifest, Value test, TermTable& terms) {
+  const Value action = manifest.one(test, "action");
+  const ScratchFolder folder;
+  const std::string store = folder.path("store");
+  kb::load_store(store, {path_of(manifest.one(action, "data"), terms)});
+  const std::string request = contents_of(path_of(manifest.one(action, "request"), terms));
+  kb::update_store(store, sparql::parse_update(request, 0, terms), terms);
+  std::string dump;
+  rdf::QuadPrinter printer(rdf::Syntax::kNQuads);
+  kb::dump_store(store, kb::Graphs::kKept, [&](const rdf::Quad& quad) { printer.append(dump, quad); });
+  const Solutions expected =
+      quads_in(path_of(manifest.one(manifest.one(test, "result"), "data"), terms), terms);
+  return Comparison(terms, {}).same(quads_in(folder.write("actual.nq", dump), terms), expected)
+             ? ""
+             : "got\n" + dump;
+}
+
 // The outcome of each evaluation test, by its folder and name.
 void run_manifest(const std::filesystem::path& path, OpenDataset open,
                   std::map<std::string, std::string>& outcomes) {
@@ -181,15 +218,17 @@ void run_manifest(const std::filesystem::path& path, OpenDataset open,
     run_manifest(path_of(included, terms), open, outcomes);
   for (const Value test : manifest.list(manifest.one({}, "entries"))) {
     const std::string type = terms.lexical_form(manifest.one(test, "type"));
-    if (!type.ends_with("#QueryEvaluationTest") && !type.ends_with("#CSVResultFormatTest")) continue;
+    const bool is_update = type.ends_with("#UpdateEvaluationTest");
+    if (!is_update && !type.ends_with("#QueryEvaluationTest") && !type.ends_with("#CSVResultFormatTest"))
+      continue;
     const std::string iri = terms.lexical_form(test);
     outcomes[path.parent_path().filename() / iri.substr(iri.rfind('#') + 1)] =
-        run_test(manifest, test, open, terms);
+        is_update ? run_update(manifest, test, terms) : run_test(manifest, test, open, terms);
   }
 }
 
 void run_suite(const std::string& archive, const std::vector<std::string>& manifests,
-               const Exceptions& exceptions) {
+               const Exceptions& exceptions, std::size_t fewest = 201) {
   const OpenDataset open = GENERATE(&in_memory, &in_stores);
   const char* const place = open == &in_memory ? " in memory" : " in stores";
   const auto path = public_data("w3c/" + archive);
@@ -206,7 +245,7 @@ void run_suite(const std::string& archive, const std::vector<std::string>& manif
   for (const auto& [name, reason] : exceptions) CHECK(outcomes.contains(name));
   std::cout << archive << place << ": " << outcomes.size() << " evaluation tests, " << exceptions.size()
             << " exceptions\n";
-  CHECK(outcomes.size() > 200);
+  CHECK(outcomes.size() >= fewest);
   CHECK(exceptions.size() * 50 <= outcomes.size());
 }
 
@@ -221,6 +260,10 @@ TEST_CASE("the SPARQL 1.1 evaluation suite") {
   run_suite("sparql11-query.tar.gz",
             {"sparql11/manifest-sparql11-query.ttl", "sparql11/manifest-sparql11-results.ttl"},
             {{"cast/cast-decimal", "it expects the terms of the data respelled: 0E1 as 0.0"}});
+}
+
+TEST_CASE("the SPARQL-star evaluation suite") {
+  run_suite("rdf-star-sparql.tar.gz", {"rdf-star/sparql/eval/manifest.ttl"}, {}, 34);
 }
 
 }  // namespace
