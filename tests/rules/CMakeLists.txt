@@ -1,0 +1,1 @@
+semcep_script_test(rules_twin twin_test.py)
