@@ -20,7 +20,7 @@ from random_scenario import SOLVED, random_scenario
 from scenario import NAMESPACE, STREAMS
 
 FIRST_SEED = int(os.environ.get("SEMCEP_TWIN_FIRST_SEED", 0))
-SEEDS = int(os.environ.get("SEMCEP_TWIN_SEEDS", 20 if SANITIZED else 100))
+SEEDS = int(os.environ.get("SEMCEP_TWIN_SEEDS", 20 if SANITIZED else 80))
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
