@@ -1,14 +1,13 @@
 #include "engine/check.h"
 
-#include "engine/named_source.h"
-#include "patterns/compile.h"
+#include "engine/compile_options.h"
 
 namespace semcep::engine {
 
 CheckReport check(const CheckOptions& options) {
-  const patterns::CompileOptions compile_options{options.params, names_in(options.knowledge)};
   model::TermTable terms;
-  const patterns::Compilation compilation = patterns::compile_file(options.program, compile_options, terms);
+  const patterns::Compilation compilation =
+      patterns::compile_file(options.program, compile_options(options.params, options.knowledge), terms);
 
   CheckReport report{.diagnostics = compilation.render_diagnostics()};
   for (const model::Diagnostic& diagnostic : compilation.diagnostics) {

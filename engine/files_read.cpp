@@ -4,8 +4,8 @@
 
 #include "connectors/source.h"
 #include "connectors/url.h"
+#include "engine/compile_options.h"
 #include "engine/named_source.h"
-#include "patterns/compile.h"
 
 namespace semcep::engine {
 
@@ -21,7 +21,7 @@ std::vector<std::string> files_read_by(const RunOptions& options) {
   if (fs::is_regular_file(options.program, unknown)) {
     model::TermTable terms;
     const patterns::Compilation compilation =
-        patterns::compile_file(options.program, {options.params, names_in(options.knowledge)}, terms);
+        patterns::compile_file(options.program, compile_options(options.params, options.knowledge), terms);
     files.insert(files.end(), compilation.paths.begin(), compilation.paths.end());
     files.insert(files.end(), compilation.program.ontologies.begin(), compilation.program.ontologies.end());
     for (const patterns::KnowledgeSource& source : compilation.program.knowledge)

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "connectors/url.h"
+#include "engine/compile_options.h"
 #include "engine/named_source.h"
 #include "engine/progress.h"
 #include "model/text.h"
@@ -118,7 +119,8 @@ void require_default_graph(const Program& program, const planner::Demand& demand
 }  // namespace
 
 patterns::Compilation compile_program(const RunOptions& options, model::TermTable& terms) {
-  const patterns::CompileOptions compiling{options.params, names_in(options.knowledge), options.resources};
+  patterns::CompileOptions compiling = compile_options(options.params, options.knowledge);
+  compiling.resources = options.resources;
   return options.program_text
              ? patterns::compile_text(*options.program_text, options.program, compiling, terms)
              : patterns::compile_file(options.program, compiling, terms);

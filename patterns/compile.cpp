@@ -10,6 +10,7 @@
 #include "model/vocabulary.h"
 #include "patterns/binder/graphs.h"
 #include "patterns/binder/rule_blocks.h"
+#include "patterns/binder/shacl_rules.h"
 #include "patterns/binder/statements.h"
 #include "patterns/syntax/grammar.h"
 #include "patterns/syntax/recovery.h"
@@ -159,7 +160,20 @@ class Compiler {
     binder::bind_query(context_, std::move(query));
   }
   void add(syntax::RuleBlock& block, sparql::Variables& /*variables*/) {
+    if (block.imported) import_rules(*block.imported, block.list);
     rule_drafts_.push_back(binder::bind_rule_block(context_, block));
+  }
+
+  void import_rules(const syntax::Constant& file, syntax::RuleList& list) {
+    const auto name = context_.string(file);
+    const auto path = name ? locate(*name, file.span) : std::nullopt;
+    if (!path) return;
+    try {
+      binder::import_shacl_rules(context_, *path, read_program(*path), file.span, list);
+      seen_.insert(identity_of(*path));
+    } catch (const model::DataError& failure) {
+      context_.error(file.span, failure.what(), "FROM names an RDF file, relative to the file of this block");
+    }
   }
 
   void add(const syntax::Knowledge& written, sparql::Variables& /*variables*/) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/explain/as_rules.h"
 #include "engine/explain/explanation.h"
 #include "engine/plan_file.h"
 #include "engine/plan_names.h"
@@ -182,7 +183,7 @@ Json statement(const Outline& outline, const std::vector<KeyPlans>& keys) {
        {"states", list(outline.states, state)}});
 }
 
-Json reasoner(const ReasonerOutline& outline) {
+Json reasoner(const ReasonerOutline& outline, const AsRules& rules) {
   const auto counted = [&](Members members, std::string_view name, std::uint64_t value) {
     if (outline.is_counted) members.emplace_back(name, count(value));
     return object(members);
@@ -208,7 +209,9 @@ Json reasoner(const ReasonerOutline& outline) {
                  {"operator", manner.stream_operator.empty() ? "null" : text(manner.stream_operator)},
                  {"sources", ends(outline.sources, "events")},
                  {"steps", list(outline.steps.size(), step)},
-                 {"outputs", ends(outline.outputs, "rows")}});
+                 {"outputs", ends(outline.outputs, "rows")},
+                 {"rules", text_or_null(rules.text)},
+                 {"rules_obstacle", text_or_null(rules.obstacle)}});
 }
 
 Json whole_run(const Explanation& explanation, const RunStats& run) {
@@ -227,6 +230,9 @@ Json whole_run(const Explanation& explanation, const RunStats& run) {
 
 std::string as_json(const Explanation& explanation) {
   const auto outline = [&](const Outline& each) { return statement(each, explanation.keys); };
+  const auto with_rules = [&](const ReasonerOutline& each) {
+    return reasoner(each, as_rules(explanation.job, each.reasoner));
+  };
   const auto definition = [](const Definition& each) {
     return object({{"name", text(each.name)},
                    {"expression", text(each.expression)},
@@ -245,7 +251,7 @@ std::string as_json(const Explanation& explanation) {
   Members members{{"version", count(kPlanFileVersion)},
                   {"keys", enclosed('[', keys, ']')},
                   {"statements", list(explanation.statements, outline)},
-                  {"reasoners", list(explanation.reasoners, reasoner)},
+                  {"reasoners", list(explanation.reasoners, with_rules)},
                   {"definitions", list(definitions_of(explanation.job), definition)},
                   {"unfoldings", list(explanation.job.demand.graph_uses, unfolding)}};
   if (explanation.run) members.emplace_back("measured", whole_run(explanation, *explanation.run));

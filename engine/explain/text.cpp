@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/explain/as_rules.h"
 #include "engine/explain/explanation.h"
 #include "engine/explain/wording.h"
 #include "engine/plan_names.h"
@@ -202,6 +203,14 @@ std::string reasoner_section(const ReasonerOutline& outline) {
                      table(rows, ">><<<", kIndent), fallbacks_of(outline));
 }
 
+std::string rules_section(const AsRules& rules) {
+  if (rules.obstacle) return fmt::format("\n  It is not written as rules, since {}.\n", *rules.obstacle);
+  if (!rules.text) return "";
+  std::string text = "\n  As rules\n";
+  for (const char c : *rules.text) text.append(text.ends_with('\n') ? kIndent : 0, ' ') += c;
+  return text;
+}
+
 std::string run_section(const Explanation& explanation, const RunStats& run) {
   const Rows rows{
       {"found", fmt::format("{} in {}, in {}", model::counted(run.matches, "match", "matches"),
@@ -263,7 +272,8 @@ std::string as_text(const Explanation& explanation) {
     if (producer.kind == patterns::Producer::Kind::kComplexEvent) {
       sections.push_back(statement_section(*statement++, explanation.keys));
     } else if (reasoner != explanation.reasoners.end() && reasoner->reasoner == producer.index) {
-      sections.push_back(reasoner_section(*reasoner++));
+      sections.push_back(reasoner_section(*reasoner++) +
+                         rules_section(as_rules(explanation.job, producer.index)));
     }
   }
   if (explanation.run) sections.push_back(run_section(explanation, *explanation.run));

@@ -1,5 +1,5 @@
 // A windowed query as a statement: its name, its mode and its columns.
-#include "patterns/query.h"
+#include "patterns/binder/query.h"
 
 #include <algorithm>
 
@@ -8,6 +8,7 @@
 #include "patterns/binder/checks.h"
 #include "patterns/binder/query_windows.h"
 #include "patterns/binder/statements.h"
+#include "patterns/query.h"
 #include "sparql/analysis.h"
 
 namespace semcep::patterns::binder {
@@ -109,14 +110,7 @@ model::ResultSchema result_of(const std::string& name, const sparql::Query& body
 
 }  // namespace
 
-void bind_query(Context& context, syntax::Query written) {
-  const model::Span span = written.body.span;
-  const syntax::Entity name =
-      written.name.value_or(syntax::Entity{{"Query", {span.file, span.begin, span.begin + 3}}});
-  if (!written.name && context.find(name) != nullptr) {
-    return context.error(name.span, "only one query can go without a name",
-                         "put REGISTER QUERY Name AS before each");
-  }
+Reasoner reasoner_of(Context& context, const syntax::Name& name, syntax::Query written) {
   if (written.body.windows.empty()) {
     context.error(name.span, "this query reads no stream",
                   "add a window, as in FROM STREAM <...> [RANGE 1m STEP 1m]; 'semcep kb query' asks the "
@@ -136,14 +130,26 @@ void bind_query(Context& context, syntax::Query written) {
     model::Value& property = triple.predicate.constant;
     if (property == context.terms.iri(sparql::kAt)) property = context.terms.iri(kResultTime);
   }
+  reasoner.query = std::make_shared<const Query>(std::move(query));
+  return reasoner;
+}
+
+void bind_query(Context& context, syntax::Query written) {
+  const model::Span span = written.body.span;
+  const syntax::Entity name =
+      written.name.value_or(syntax::Entity{{"Query", {span.file, span.begin, span.begin + 3}}});
+  if (!written.name && context.find(name) != nullptr) {
+    return context.error(name.span, "only one query can go without a name",
+                         "put REGISTER QUERY Name AS before each");
+  }
+  Reasoner reasoner = reasoner_of(context, name, std::move(written));
 
   Program& program = context.program;
   context.declare(name, {.producer = program.producers.size()});
   program.producers.push_back({.kind = Producer::Kind::kReasoner,
                                .index = program.reasoners.size(),
-                               .result = result_of(name.value, query.body),
+                               .result = result_of(name.value, reasoner.query->body),
                                .span = name.span});
-  reasoner.query = std::make_shared<const Query>(std::move(query));
   program.reasoners.push_back(std::move(reasoner));
 }
 

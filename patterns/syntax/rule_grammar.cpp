@@ -26,8 +26,6 @@ constexpr std::array<std::pair<std::string_view, Function>, 8> kComparisons{
      {"=", Function::kEqual}}};
 constexpr std::array<std::pair<std::string_view, Effect>, 3> kOperations{
     {{"add", Effect::kAdd}, {"remove", Effect::kRemove}, {"update", Effect::kUpdate}}};
-// Planning takes time with the cube of their number.
-constexpr std::size_t kLongestBody = 100;
 
 class RuleParser {
  public:

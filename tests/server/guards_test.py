@@ -183,6 +183,7 @@ class Confinement(ServerTest):
         server = self.serve("--resource offered.ttl --resource relay.cep")
         forms = ['INCLUDE "{}"', 'KNOWLEDGE "{}"', 'KNOWLEDGE other "{}"', 'ONTOLOGY "{}"', "KNOWLEDGE <{}>"]
         forms += ['PARAM source = "{}" KNOWLEDGE $source', 'PARAM source = "{}" INCLUDE "relay.cep"']
+        forms += ['RULES CLOCK 1s FROM "{}" {{ }}']
         places = [
             "FILE",
             "./FILE",

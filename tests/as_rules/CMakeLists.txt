@@ -1,0 +1,1 @@
+semcep_script_test(queries_as_rules queries_as_rules_test.py)
