@@ -72,7 +72,7 @@ class Queries(ServerTest):
     def test_a_wrong_query_is_refused(self):
         server = self.serve()
         checked = server.ask("POST", "/v1/check", HEAD + SUMS.replace("WINDOW :w {", "WINDOW :v {")).json
-        self.assertIn("there is no window :v", [each["message"] for each in checked["diagnostics"]])
+        self.assertIn("there is no named window :v", [each["message"] for each in checked["diagnostics"]])
         missing = "SELECT * FROM <urn:kb> FROM STREAM <urn:s> [RANGE 1s] { ?s ?p ?o }"
         self.assertIn("urn:kb", server.deploy("p", missing, 422)["reason"])
 
