@@ -88,6 +88,16 @@ void add_run_arguments(Command command, RunArguments& arguments) {
       .one_of({"stop", "wait", "stale"});
 }
 
+void add_live_options(Command command, engine::RunOptions& options) {
+  command.duration({"--checkpoint-every", "DURATION", "The pause between checkpoints (default: 1s)"},
+                   options.checkpoint_every);
+  command.duration({"--idle", "DURATION", "Silence after which a live source's time moves on (default: 1s)"},
+                   options.idle);
+  command.duration(
+      {"--max-ahead", "DURATION", "How far a live event may be ahead of the wall clock (default: 1h)"},
+      options.max_ahead);
+}
+
 void add_plan_option(Command command, engine::RunOptions& options) {
   command.option({"--plan", "PLAN", "auto (the default), single, two-step, multi, or a plan file"},
                  options.plan);

@@ -22,6 +22,8 @@ struct RunArguments {
 void add_run_arguments(Command command, RunArguments& arguments);
 // `--plan`, for the commands that follow one plan.
 void add_plan_option(Command command, engine::RunOptions& options);
+// For the commands that may run for long.
+void add_live_options(Command command, engine::RunOptions& options);
 
 // A slip such as `--input a.csv --output a.csv` would destroy the user's data. Each output is a flag and a
 // path.

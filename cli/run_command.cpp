@@ -58,14 +58,8 @@ void add_run(Command root) {
   command.option({"--rejects", "FILE", "Keep bad and late events, with the reason"}, options.rejects);
   command.flag("--close-windows", options.close_windows, "At the end of input, report the pending matches");
   command.option({"--speed", "X", "Replay at X times real time (default: at once)"}, options.speed);
-  command.duration({"--idle", "DURATION", "Silence after which a live source's time moves on (default: 1s)"},
-                   options.idle);
-  command.duration(
-      {"--max-ahead", "DURATION", "How far a live event may be ahead of the wall clock (default: 1h)"},
-      options.max_ahead);
   command.option({"--checkpoint", "DIR", "Keep the state there, and resume from it"}, options.checkpoint);
-  command.duration({"--checkpoint-every", "DURATION", "The pause between checkpoints (default: 1s)"},
-                   options.checkpoint_every);
+  add_live_options(command, options);
   command.option({"--stats", "FILE", "Write the figures of the run as JSON"}, call->stats);
   command.examples(
       "  semcep run rally.cep --input ticks.csv --kb companies.ttl\n"

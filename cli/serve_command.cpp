@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "cli/commands.h"
+#include "cli/run_arguments.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "engine/text_file.h"
@@ -81,12 +82,7 @@ void add_serve(Command root) {
                  service.outputs);
   command.duration({"--max-delay", "DURATION", "How far out of order events may come (default: 1s)"},
                    run.max_delay);
-  command.duration({"--idle", "DURATION", "Silence after which time moves on (default: 1s)"}, run.idle);
-  command.duration(
-      {"--max-ahead", "DURATION", "How far an event may be ahead of the wall clock (default: 1h)"},
-      run.max_ahead);
-  command.duration({"--checkpoint-every", "DURATION", "The pause between checkpoints (default: 1s)"},
-                   run.checkpoint_every);
+  add_live_options(command, run);
   command
       .option({"--kb-on-error", "stop|wait|stale", "What a failing endpoint does (default: wait)"},
               run.kb_on_error)

@@ -3,21 +3,15 @@
 #include "engine/checkpoint/folder.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 #include <random>
-#include <sstream>
 #include <utility>
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 #include "model/diagnostic.h"
 #include "model/lexical.h"
-#include "model/output_file.h"
 #include "model/state.h"
 
 namespace semcep::engine {
@@ -32,21 +26,6 @@ constexpr std::size_t kChecksumLength = 16;
 
 std::uint64_t checksum_of(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 std::string hexadecimal(std::uint64_t number) { return fmt::format("{:016x}", number); }
-
-model::DataError failure(const fs::path& path, int error) {
-  return model::DataError(fmt::format("cannot keep checkpoints in {}: {}", path.string(),
-                                      std::generic_category().message(error)));
-}
-
-std::string contents_of(const fs::path& path) {
-  const std::ifstream file(path, std::ios::binary);
-  if (!file)
-    throw model::DataError(
-        fmt::format("cannot read {}: {}", path.string(), std::generic_category().message(errno)));
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  return std::move(bytes).str();
-}
 
 std::string encoded(const Checkpoint& checkpoint) {
   model::StateWriter out;
@@ -80,19 +59,11 @@ std::optional<Checkpoint> decoded(std::string_view bytes, const fs::path& path) 
 
 }  // namespace
 
-CheckpointFolder::CheckpointFolder(const std::string& path) : path_(path) {
-  std::error_code error;
-  fs::create_directories(path_, error);
-  if (error) throw failure(path_, error.value());
-  folder_ = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (folder_ < 0) throw failure(path_, errno);
-  if (flock(folder_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(folder_);
+CheckpointFolder::CheckpointFolder(const std::string& path)
+    : path_(path), folder_(path, "checkpoints", false) {
+  if (!folder_.hold())
     throw model::DataError("another run keeps its checkpoints in " + path, "stop it, or name another folder");
-  }
 }
-
-CheckpointFolder::~CheckpointFolder() { close(folder_); }
 
 fs::path CheckpointFolder::path_of(std::uint64_t number) const {
   return path_ / fmt::format("{}{:012}", kPrefix, number);
@@ -107,26 +78,18 @@ std::vector<std::uint64_t> CheckpointFolder::numbers() const {
         name.starts_with(kPrefix) ? model::parse_integer(name.substr(kPrefix.size())) : std::nullopt;
     if (number && *number > 0 && file == path_of(*number)) found.push_back(*number);
   }
-  if (error) throw failure(path_, error.value());
+  folder_.check(error, path_);
   std::ranges::sort(found, std::greater());
   return found;
-}
-
-void CheckpointFolder::replace(const fs::path& path, std::string_view bytes) const {
-  const fs::path partial = path_ / ".partial";
-  model::OutputFile file(partial);
-  file.write(bytes);
-  file.sync();
-  if (rename(partial.c_str(), path.c_str()) != 0 || fsync(folder_) != 0) throw failure(path_, errno);
 }
 
 std::string CheckpointFolder::identity() const {
   const fs::path path = path_ / "identity";
   if (std::error_code unknown; !fs::exists(path, unknown)) {
     std::random_device random;
-    replace(path, hexadecimal(std::uint64_t{random()} << 32 | random()) + "\n");
+    folder_.replace(path, hexadecimal(std::uint64_t{random()} << 32 | random()) + "\n");
   }
-  return contents_of(path).substr(0, kChecksumLength);
+  return HeldFolder::read(path).substr(0, kChecksumLength);
 }
 
 std::optional<Checkpoint> CheckpointFolder::read(const std::function<bool(const Checkpoint&)>& fits,
@@ -134,7 +97,7 @@ std::optional<Checkpoint> CheckpointFolder::read(const std::function<bool(const 
   const std::vector<std::uint64_t> all = numbers();
   if (!all.empty()) newest_ = all.front();
   for (const std::uint64_t number : all) {
-    std::optional<Checkpoint> checkpoint = decoded(contents_of(path_of(number)), path_of(number));
+    std::optional<Checkpoint> checkpoint = decoded(HeldFolder::read(path_of(number)), path_of(number));
     if (checkpoint && fits(*checkpoint)) {
       current_ = number;
       return checkpoint;
@@ -155,7 +118,7 @@ bool CheckpointFolder::write(const Checkpoint& checkpoint) {
   std::string bytes = encoded(checkpoint);
   const std::uint64_t checksum = checksum_of(bytes);
   if (checksum == checksum_) return false;
-  replace(path_of(++newest_), bytes += hexadecimal(checksum));
+  folder_.replace(path_of(++newest_), bytes += hexadecimal(checksum));
   for (const std::uint64_t number : numbers()) {
     if (number != newest_ && number != current_) unlink(path_of(number).c_str());
   }

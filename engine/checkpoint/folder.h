@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/checkpoint/checkpoint.h"
+#include "engine/checkpoint/held_folder.h"
 
 namespace semcep::engine {
 
@@ -15,9 +16,6 @@ class CheckpointFolder {
  public:
   // Makes the folder if need be, and holds it against other runs.
   explicit CheckpointFolder(const std::string& path);
-  CheckpointFolder(const CheckpointFolder&) = delete;
-  CheckpointFolder& operator=(const CheckpointFolder&) = delete;
-  ~CheckpointFolder();
 
   // Random, and the same for as long as the folder lasts.
   [[nodiscard]] std::string identity() const;
@@ -32,10 +30,9 @@ class CheckpointFolder {
  private:
   [[nodiscard]] std::filesystem::path path_of(std::uint64_t number) const;
   [[nodiscard]] std::vector<std::uint64_t> numbers() const;  // the newest first
-  void replace(const std::filesystem::path& path, std::string_view bytes) const;
 
   std::filesystem::path path_;
-  int folder_ = -1;
+  HeldFolder folder_;
   std::uint64_t newest_ = 0;    // of all, even damaged ones
   std::uint64_t current_ = 0;   // the one that was read or written last
   std::uint64_t checksum_ = 0;  // of the one that was written last

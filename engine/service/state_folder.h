@@ -12,6 +12,7 @@
 #include <mutex>
 #include <string>
 
+#include "engine/checkpoint/held_folder.h"
 #include "engine/service/definition.h"
 
 namespace semcep::engine::service {
@@ -21,9 +22,6 @@ class StateFolder {
  public:
   // Makes the folder if need be, and holds it against other services.
   explicit StateFolder(const std::string& path);
-  StateFolder(const StateFolder&) = delete;
-  StateFolder& operator=(const StateFolder&) = delete;
-  ~StateFolder();
 
   // The names of those that have a revision.
   [[nodiscard]] std::vector<std::string> programs() const;
@@ -37,11 +35,10 @@ class StateFolder {
   [[nodiscard]] std::filesystem::path posted(const std::string& program) const;
 
  private:
-  void claim() const;
   [[nodiscard]] std::filesystem::path folder_of(const std::string& program) const;
 
   std::filesystem::path path_;
-  int lock_ = -1;
+  HeldFolder folder_;
   std::mutex removing_;
 };
 
