@@ -150,7 +150,10 @@ Table spread(const Table& columns, std::span<const Slot> slots, std::size_t widt
 
 bool precedes(Row left, Row right, const model::TermTable& terms) {
   const auto [one, other] = std::ranges::mismatch(left, right);
-  return one != left.end() && std::is_lt(order(*one, *other, terms));
+  if (one == left.end()) return false;
+  if (one->kind() == model::Kind::kInteger && other->kind() == model::Kind::kInteger)
+    return one->as_integer() < other->as_integer();
+  return std::is_lt(order(*one, *other, terms));
 }
 
 void sort_rows(Table& table, const model::TermTable& terms, std::size_t grouping) {
