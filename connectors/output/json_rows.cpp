@@ -77,7 +77,13 @@ void JsonRows::put_structure(const Column& column, const Value*& cell) {
   out_.put('[');
   for (std::int64_t i = 0; i < count; ++i) {
     if (i != 0) out_.put(',');
-    column.shape == Shape::kArray ? put_value(*cell++) : put_object(column, cell);
+    if (column.shape != Shape::kArray) {
+      put_object(column, cell);
+    } else if (const Value value = *cell++; is_bare(value)) {
+      out_.commit(write_bare(out_.room(kMaxNumberLength), value));
+    } else {
+      put_value(value);
+    }
   }
   out_.put(']');
 }

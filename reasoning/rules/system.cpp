@@ -68,6 +68,15 @@ std::int64_t reach_of(const patterns::Rules& rules) {
   return points;
 }
 
+std::uint64_t rank_of(std::span<const Value> row) {
+  std::uint64_t rank = 1;
+  for (const Value value : row.first(std::min<std::size_t>(row.size(), 2))) {
+    if (value.kind() != model::Kind::kInteger || value.as_integer() >> 31 != 0) return 0;
+    rank = rank << 31 | static_cast<std::uint64_t>(value.as_integer());
+  }
+  return rank;
+}
+
 class RuleSystem final : public Reasoner {
  public:
   RuleSystem(const Surroundings& surroundings, const patterns::Reasoner& statement, Output output)
@@ -189,6 +198,7 @@ class RuleSystem final : public Reasoner {
   struct Report {
     std::size_t output = 0;
     std::size_t first_cell = 0;
+    std::uint64_t rank = 0;  // of its first arguments, if they are small numbers; else 0
   };
 
   void add_link(Component& reader, const Import& import, const std::vector<patterns::Source>& sources) {
@@ -290,7 +300,7 @@ class RuleSystem final : public Reasoner {
   }
 
   void add_report(std::size_t output, std::span<const Value> row, bool holds) {
-    reports_.push_back({output, cells_.size()});
+    reports_.push_back({output, cells_.size(), rank_of(row)});
     cells_.push_back(Value::integer(std::ssize(row)));
     for (const Value value : row) cells_.push_back(value);
     cells_.push_back(Value::boolean(holds));
@@ -301,8 +311,9 @@ class RuleSystem final : public Reasoner {
       return std::span(cells_).subspan(each.first_cell, cells_[each.first_cell].as_integer() + 2);
     };
     std::ranges::sort(reports_, [&](const Report& left, const Report& right) {
-      return left.output != right.output ? left.output < right.output
-                                         : sparql::precedes(cells_of(left), cells_of(right), terms_);
+      if (left.output != right.output) return left.output < right.output;
+      if (left.rank != right.rank && left.rank != 0 && right.rank != 0) return left.rank < right.rank;
+      return sparql::precedes(cells_of(left), cells_of(right), terms_);
     });
     for (const Report& each : reports_)
       output_(each.output, {time_of(now_), time_of(now_), cells_of(each)}, model::kAfterEvents);
