@@ -7,6 +7,7 @@ import pty
 import resource
 import subprocess
 import unittest
+from pathlib import Path
 from typing import Any
 
 from harness import SEMCEP, CommandTest, unsanitized
@@ -112,6 +113,22 @@ class KbTest(CommandTest):
             [SEMCEP, "kb", "load", "store", "large.nt"], cwd=self.folder, stderr=terminal, check=True
         )
         self.assertRegex(os.read(screen, 4096).decode(), r"statements, reading large.nt \d+%")
+
+
+class Formats(CommandTest):
+    """Each file was written when its format was defined, and must never be written again."""
+
+    def test_a_store_of_each_format_opens_whole(self) -> None:
+        for version in (1, 2):
+            saved = Path(__file__).parent / "formats" / str(version)
+            store = self.folder / f"store-{version}"
+            store.mkdir()
+            (store / "data.mdb").write_bytes(gzip.decompress(saved.with_suffix(".mdb.gz").read_bytes()))
+            self.assertEqual(json.loads(self.semcep(f"kb info {store} --format json").stdout)["format"], version)
+            self.assertCountEqual(
+                self.semcep(f"kb dump {store}").stdout.splitlines(),
+                saved.with_suffix(".nq").read_text().splitlines(),
+            )
 
 
 if __name__ == "__main__":
