@@ -20,8 +20,8 @@ struct LearnCall {
 };
 
 std::string summary(const engine::Learnt& learnt, bool was_interrupted) {
-  const std::string outcome = fmt::format("the loss went from {} to {} in {}", learnt.first_loss, learnt.loss,
-                                          model::counted(learnt.runs, "run"));
+  std::string outcome = fmt::format("the loss went from {} to {} in {}", learnt.first_loss, learnt.loss,
+                                    model::counted(learnt.runs, "run"));
   if (learnt.has_settled) return outcome;
   return was_interrupted ? "interrupted: " + outcome : outcome + "; a higher --max-runs may lower it";
 }

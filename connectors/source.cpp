@@ -32,7 +32,7 @@ bool is_regular_file(const std::string& location) {
   return location != "-" && std::filesystem::is_regular_file(location, ignored);
 }
 
-std::unique_ptr<EventSource> open_each(SourceOptions options, model::TermTable& terms, auto open) {
+std::unique_ptr<EventSource> open_each(SourceOptions options, model::TermTable& terms, const auto& open) {
   std::vector<std::string> files;
   for (const std::string& location : std::exchange(options.locations, {})) {
     std::ranges::move(files_of(location), std::back_inserter(files));

@@ -116,6 +116,27 @@ void require_default_graph(const Program& program, const planner::Demand& demand
   }
 }
 
+// `IRI=SOURCE` would pass for a URL, and its host would be called.
+void refuse_bare_iris(const Program& program, const RunOptions& options, const model::TermTable& terms) {
+  std::vector<std::string> iris;
+  for (const patterns::Stream& stream : program.streams) {
+    if (stream.rdf && stream.rdf->stream_iri.find(':') != std::string::npos)
+      iris.push_back(stream.rdf->stream_iri);
+  }
+  for (const patterns::Reasoner& statement : program.reasoners) {
+    if (!statement.query) continue;
+    for (const sparql::Node& graph : statement.query->static_graphs)
+      iris.emplace_back(terms.text(graph.constant));
+  }
+  for (const std::string& iri : iris) {
+    const auto is_bare = [&](const std::string& argument) { return argument.starts_with(iri + "="); };
+    if (std::ranges::none_of(options.inputs, is_bare) && std::ranges::none_of(options.knowledge, is_bare))
+      continue;
+    throw model::UsageError("an IRI that names a source is written in <>",
+                            fmt::format("write '<{}>=SOURCE'", model::printable(iri, 400)));
+  }
+}
+
 }  // namespace
 
 patterns::Compilation compile_program(const RunOptions& options, model::TermTable& terms) {
@@ -132,6 +153,7 @@ Job::Job(const RunOptions& options)
       emitted(choose_emitted(program, options)),
       demand(planner::demand_of(program, producers_to_run(program, emitted), ontology.rules, terms)),
       knowledge(choose_knowledge(program, options.knowledge)) {
+  refuse_bare_iris(program, options, terms);
   if (program.ontologies.empty()) require_default_graph(program, demand, knowledge);
 }
 

@@ -42,6 +42,7 @@ void warn_of_imports(const Axioms& axioms, std::vector<std::string>& warnings) {
   std::set<std::string> missing;
   for (const auto& [importer, predicate, imported] : axioms.with(axioms.owl("imports"))) {
     const bool is_given = axioms.index().contains({imported, axioms.type(), axioms.owl("Ontology")}) ||
+                          // NOLINTNEXTLINE(readability-container-contains): only `count` takes a pattern
                           axioms.index().count({{{}, axioms.owl("versionIRI"), imported}}) > 0;
     if (!is_given) missing.insert(axioms.terms().to_ntriples(imported));
   }

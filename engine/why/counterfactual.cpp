@@ -29,7 +29,8 @@ class Scales {
     time_ = row.time;
     const std::size_t output = schema % schemas_.size();
     const std::uint64_t key = key_of(output, row.cells);
-    if ((surplus_[key] += schema == output ? 1 : -1) == 0) surplus_.erase(key);
+    const auto surplus = surplus_[key] += schema == output ? 1 : -1;
+    if (surplus == 0) surplus_.erase(key);
     if (schema != output) return;
     const std::uint64_t number = numbers_[output]++;
     if (difference_.first.size() == kMostListed) return;

@@ -137,7 +137,7 @@ ReasonerReport report_on_reasoner(const ReasonerOutline& outline, Trace* trace, 
     add_trace(report, outline, *trace, runner);
   } else {
     add_counts(report, outline);
-    report.traced.emplace();
+    report.traced = ReasonerReport::Traced{};
   }
   return report;
 }

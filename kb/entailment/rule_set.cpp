@@ -132,6 +132,7 @@ bool RuleSet::may_derive(const Triple& pattern) const {
 }
 
 bool RuleSet::is_plain(const Triple& pattern) const {
+  // NOLINTNEXTLINE(readability-container-contains): only `count` takes a pattern
   return !may_derive(pattern) && triples_.count(pattern) == 0;
 }
 

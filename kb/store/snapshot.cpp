@@ -131,8 +131,8 @@ class Snapshot::Graph final : public sparql::Graph {
     const std::vector<bool> columns = wanted ? request.among(*wanted) : request.all();
     for (auto& [bound, rows] : request.rows_of(input)) {
       request.add_solutions(
-          wanted ? ids_.join_for(columns, patterns, std::move(rows)) : ids_.join(patterns, std::move(rows)),
-          columns, input, solutions);
+          wanted ? ids_.join_for(columns, patterns, rows) : ids_.join(patterns, std::move(rows)), columns,
+          input, solutions);
     }
     context.rows += solutions.size();
     context.bytes += translator.bytes();

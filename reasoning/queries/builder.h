@@ -24,7 +24,7 @@ struct Dataflow {
   std::vector<std::unique_ptr<Operator>> operators;  // each after its inputs
   std::vector<OutlineStep> outline;
   std::vector<const Delta*> outlined;  // what each of its steps gives
-  const Delta* answer = nullptr;  // as a RowOrder has its rows
+  const Delta* answer = nullptr;       // as a RowOrder has its rows
   bool reads_knowledge = false;
   bool reads_time = false;
 };

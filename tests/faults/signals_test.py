@@ -5,14 +5,14 @@ import os
 import select
 import time
 import unittest
+from pathlib import Path
 from signal import SIGINT, SIGTERM
 
 from faults import HANG_SECONDS, HEADER, NEW, OLD, PROGRAM, FaultTest, ticks
 
 
 def seconds_of_work(process):
-    with open(f"/proc/{process.pid}/stat") as stat:
-        return int(stat.read().split()[13]) / os.sysconf("SC_CLK_TCK")
+    return int(Path(f"/proc/{process.pid}/stat").read_text().split()[13]) / os.sysconf("SC_CLK_TCK")
 
 
 class SignalTest(FaultTest):

@@ -124,7 +124,8 @@ class Formats(CommandTest):
             store = self.folder / f"store-{version}"
             store.mkdir()
             (store / "data.mdb").write_bytes(gzip.decompress(saved.with_suffix(".mdb.gz").read_bytes()))
-            self.assertEqual(json.loads(self.semcep(f"kb info {store} --format json").stdout)["format"], version)
+            info = json.loads(self.semcep(f"kb info {store} --format json").stdout)
+            self.assertEqual(info["format"], version)
             self.assertCountEqual(
                 self.semcep(f"kb dump {store}").stdout.splitlines(),
                 saved.with_suffix(".nq").read_text().splitlines(),
