@@ -163,6 +163,7 @@ class Translation {
       return 3;
     }
     std::vector<Slot> columns;
+    columns.reserve(query_.body.select.projection.size());
     for (const sparql::Assignment& column : query_.body.select.projection) columns.push_back(column.slot);
     when_evaluated(body);
     writer_.rule(writer_.head(answer, columns, body), body.literals);
@@ -225,6 +226,7 @@ class Translation {
 
   [[nodiscard]] std::vector<Literals> in_default_graph(const Terms& terms) const {
     std::vector<Literals> bodies;
+    bodies.reserve(query_.body.from.size());
     for (const model::Value name : query_.body.from)
       bodies.push_back({in_source({.constant = name, .span = statement_.span}, terms)});
     const bool has_unnamed = query_.needs_default_knowledge || !setting_.program.ontologies.empty() ||

@@ -122,7 +122,8 @@ class Bag : public RowMap<std::int64_t> {
   // Returns 1 if the row has come with this, -1 if it has gone, and else 0.
   int change(const model::Value* row, std::int64_t weight) {
     const auto [id, is_new] = add(row);
-    if ((at(id) += weight) != 0) return is_new ? 1 : 0;
+    at(id) += weight;
+    if (at(id) != 0) return is_new ? 1 : 0;
     erase(id);
     return -1;
   }

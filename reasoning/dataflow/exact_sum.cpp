@@ -111,9 +111,10 @@ void ExactSum::add_rare(Value value, std::int64_t count) {
   const auto known = std::ranges::find(rare_, value, &std::pair<Value, std::int64_t>::first);
   if (known == rare_.end()) {
     rare_.emplace_back(value, count);
-  } else if ((known->second += count) == 0) {
-    rare_.erase(known);
+    return;
   }
+  known->second += count;
+  if (known->second == 0) rare_.erase(known);
 }
 
 Value ExactSum::exact_part(model::TermTable& terms) const {

@@ -51,7 +51,8 @@ class Cutter final : public Operator {
     has_changed_ = true;
     const auto [id, is_new] = rows_.add(row);
     if (is_new) sorted_.insert(id);
-    if ((rows_.at(id) += weight) != 0) return;
+    rows_.at(id) += weight;
+    if (rows_.at(id) != 0) return;
     sorted_.erase(id);
     rows_.erase(id);
   }

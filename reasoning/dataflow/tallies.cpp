@@ -68,7 +68,9 @@ class SlidingExtreme final : public TallyOf<Queue<Counted>> {
     Queue<Counted>& candidates = groups_[group];
     if (!value.is_bound()) return;
     if (weight < 0) {
-      if (candidates.front().first == value && (candidates[0].second += weight) == 0) candidates.pop_front();
+      if (candidates.front().first != value) return;
+      candidates[0].second += weight;
+      if (candidates[0].second == 0) candidates.pop_front();
       return;
     }
     while (!candidates.empty() && beats(value, candidates.back().first)) candidates.pop_back();
@@ -109,7 +111,8 @@ class Sorted final : public TallyOf<SortedValues> {
     if (!argument(row).is_bound() && spec_.aggregate != Aggregate::kGroupConcat) return;
     const auto [entry, is_new] = groups_[group].try_emplace(argument(row), 0);
     if (is_new) held_ += kNodeSize;
-    if ((entry->second += weight) != 0) return;
+    entry->second += weight;
+    if (entry->second != 0) return;
     groups_[group].erase(entry);
     held_ -= kNodeSize;
   }

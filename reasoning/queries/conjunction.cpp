@@ -204,10 +204,10 @@ class Conjunction {
                                       [&](const Kept& other) { return closeness(*left, other) >= level; });
       if (right == relations_.end()) continue;
       const Kept first = *left;
-      const Kept second = *right;
+      const Relation second = right->rows;
       relations_.erase(right);
       const auto place = relations_.erase(left);
-      const Relation both = builder_.join(first.rows, second.rows, filters_, wanted());
+      const Relation both = builder_.join(first.rows, second, filters_, wanted());
       relations_.insert(place, {filtered(both), level == kSameSubject ? first.subject : sparql::kNoSlot});
       return true;
     }

@@ -23,7 +23,8 @@ TEST_CASE("a bag counts as a map does") {
     const Value row = Value::integer(key);
     const bool is_there = twin.contains(key);
     const std::int64_t weight = is_there && random() % 3 > 0 ? -twin[key] : 2;
-    if ((twin[key] += weight) == 0) twin.erase(key);
+    twin[key] += weight;
+    if (twin[key] == 0) twin.erase(key);
     if (bag.change(&row, weight) != int{twin.contains(key)} - int{is_there}) FAIL("at turn " << turn);
   }
   REQUIRE(bag.size() == twin.size());
