@@ -129,10 +129,9 @@ class Snapshot::Graph final : public sparql::Graph {
       patterns.push_back(*pattern);
     }
     const std::vector<bool> columns = wanted ? request.among(*wanted) : request.all();
-    for (auto& [bound, rows] : request.rows_of(input)) {
-      request.add_solutions(
-          wanted ? ids_.join_for(columns, patterns, rows) : ids_.join(patterns, std::move(rows)), columns,
-          input, solutions);
+    for (const auto& [bound, rows] : request.rows_of(input)) {
+      request.add_solutions(wanted ? ids_.join_for(columns, patterns, rows) : ids_.join(patterns, rows),
+                            columns, input, solutions);
     }
     context.rows += solutions.size();
     context.bytes += translator.bytes();

@@ -202,6 +202,7 @@ class ContextLowering {
 
   void add_rule(const Rule& rule) {
     std::vector<Goal> goals;
+    goals.reserve(rule.literals.size() + 1);
     for (const patterns::Literal& literal : rule.literals) goals.push_back(goal_of(literal, rule));
     if (is_operation(rule)) goals.push_back(fact_goal(PlainProgram::kIdle, {}));
     const Nodes arguments = rule.head ? nodes_of(*rule.head) : Nodes();
