@@ -172,7 +172,7 @@ class Damage(FaultTest):
             self.assert_refused(whole[:place] + b"\x55" + whole[place + 1 :], "commit numbers")
 
     def test_a_newer_format(self):
-        self.assert_refused(self.data.read_bytes().replace(b"format1", b"format2"), "use a newer semcep")
+        self.assert_refused(self.data.read_bytes().replace(b"format1", b"format3"), "use a newer semcep")
 
     def test_a_spoilt_lock_file_does_no_harm(self):
         for content in [b"", b"x" * 100, b"x" * 100_000]:

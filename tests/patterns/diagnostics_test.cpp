@@ -47,7 +47,7 @@ TEST_CASE("a mapping has no quoted triples") {
   for (const std::string triples :
        {"?e :p << :a :b :c >>", "<< ?e :p e.x >> :by :c", "?e :p e.x {| :by :c |}"}) {
     model::TermTable terms;
-    const std::string text = tests::kDeclarations + "STREAM s (x IRI) AS e { " + triples + " }";
+    const std::string text = (tests::kDeclarations + "STREAM s (x IRI) AS e { ").append(triples).append(" }");
     CHECK_THAT(compile_text(text, "main.cep", {}, terms).render_diagnostics(),
                Catch::Contains("a mapping cannot hold a quoted triple"));
   }
