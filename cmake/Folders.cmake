@@ -1,9 +1,10 @@
-# semcep_folder(name [USES folder...] [LIBRARIES target...])
+# semcep_folder(name [USES folder...] [LIBRARIES target...] [WITHOUT source...])
 #
 # Makes the library semcep_<name> from the sources of the current folder. It may include its own
 # headers, those of model/ and those of the folders that it USES; anything else stops the build.
+# WITHOUT has patterns, as for file(GLOB_RECURSE), of sources to leave out.
 function(semcep_folder name)
-  cmake_parse_arguments(PARSE_ARGV 1 folder "" "" "USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 folder "" "" "USES;LIBRARIES;WITHOUT")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -19,6 +20,10 @@ function(semcep_folder name)
     DEPENDS ${sources} ${headers}
     COMMENT "Checking the includes of ${name}/")
 
+  if(folder_WITHOUT)
+    file(GLOB_RECURSE left_out CONFIGURE_DEPENDS ${folder_WITHOUT})
+    list(REMOVE_ITEM sources ${left_out})
+  endif()
   add_library(semcep_${name} STATIC ${sources} includes.checked)
   target_include_directories(semcep_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   semcep_precompile(semcep_${name} library_headers)

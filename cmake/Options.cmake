@@ -1,0 +1,17 @@
+# What to build; docs/install.md describes the options. Inside another project or a wheel, it is the library alone.
+include(CMakeDependentOption)
+
+set(stands_alone OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  set(stands_alone ON)
+endif()
+
+option(SEMCEP_PROGRAM "Build the command-line program" ${stands_alone})
+cmake_dependent_option(SEMCEP_TESTS "Build the tests and the benchmarks" ${stands_alone} SEMCEP_PROGRAM OFF)
+
+# Another compiler has other warnings, which must not stop someone who only wants to build.
+set(develops OFF)
+if(SEMCEP_TESTS AND "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^(GNU 12|Clang 16)\\.")
+  set(develops ON)
+endif()
+option(SEMCEP_WERROR "Treat warnings as errors" ${develops})
