@@ -17,7 +17,7 @@ endfunction()
 function(semcep_script_test name script)
   add_test(NAME ${name} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "SEMCEP=$<TARGET_FILE:semcep>;SEMCEP_SANITIZER=${SEMCEP_SANITIZER};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+    ENVIRONMENT "SEMCEP=$<TARGET_FILE:semcep>;SEMCEP_SANITIZER=${SEMCEP_SANITIZER};SEMCEP_WERROR=${SEMCEP_WERROR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
 
 # semcep_damages_stores(test...) marks tests in which LMDB faults on a spoilt page. The guard then jumps out
