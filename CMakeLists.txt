@@ -37,9 +37,14 @@ foreach(folder model rdf sparql patterns kb planner enrichment cep reasoning con
 endforeach()
 include(cmake/Library.cmake)
 
-if(SEMCEP_PROGRAM)
+if(SEMCEP_SERVER)
   add_subdirectory(server)
+endif()
+if(SEMCEP_PROGRAM)
   add_subdirectory(cli)
+endif()
+if(SEMCEP_INSTALL)
+  include(cmake/Install.cmake)
 endif()
 
 if(SEMCEP_TESTS)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <limits>
 #include <new>
 #include <sstream>
 
@@ -10,6 +11,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "cli/outline.h"
 #include "cli/quantity.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
@@ -22,6 +24,9 @@ namespace semcep::cli {
 namespace {
 
 constexpr int kFailure = static_cast<int>(model::Error::Cause::kData);
+constexpr std::string_view kExamples = "Examples:\n";
+// Suggestions are kept in an option's type name, which help does not show: this mark goes before each.
+constexpr char kSuggestion = '\t';
 
 [[noreturn]] void refuse(const std::string& name, const std::string& text, const std::string& expected) {
   throw model::UsageError(fmt::format("{} cannot be '{}'", name, model::printable(text)), "give " + expected);
@@ -130,6 +135,39 @@ void occupy_standard_files() {
   }
 }
 
+void set_up(CLI::App& app, const std::function<void(Command)>& define) {
+  app.name("semcep")->description("Detects patterns in streams of events, in the light of a knowledge base.");
+  app.set_help_flag("-h,--help", "Show this help");
+  app.set_version_flag("--version", "semcep " SEMCEP_VERSION, "Show the version");
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.get_formatter()->label("Positionals", "Arguments");
+  define(Command(&app));
+}
+
+Parameter parameter_of(const CLI::Option& option) {
+  Parameter parameter{.name = option.get_name(),
+                      .value = std::string(model::trimmed(option.get_option_text())),
+                      .description = option.get_description(),
+                      .is_required = option.get_required(),
+                      .is_repeatable = option.get_items_expected_max() > 1};
+  std::istringstream words(option.get_type_name());
+  words.ignore(std::numeric_limits<std::streamsize>::max(), kSuggestion);
+  for (std::string word; std::getline(words, word, kSuggestion);) parameter.suggestions.push_back(word);
+  return parameter;
+}
+
+Outline outline_of_command(const CLI::App& command) {
+  Outline outline{
+      .name = command.get_name(), .full_name = full_name(command), .description = command.get_description()};
+  if (const std::string footer = command.get_footer(); footer.starts_with(kExamples))
+    outline.examples = footer.substr(kExamples.size());
+  for (const CLI::Option* option : command.get_options())
+    (option->get_positional() ? outline.arguments : outline.flags).push_back(parameter_of(*option));
+  for (const CLI::App* subcommand : command.get_subcommands({}))
+    outline.commands.push_back(outline_of_command(*subcommand));
+  return outline;
+}
+
 }  // namespace
 
 Option Option::required() {
@@ -142,6 +180,13 @@ Option Option::one_of(const std::vector<std::string>& choices) {
     if (std::ranges::find(choices, text) != choices.end()) return;
     refuse(name, text, fmt::format("one of {}", fmt::join(choices, ", ")));
   });
+  return suggest(choices);
+}
+
+Option Option::suggest(const std::vector<std::string>& words) {
+  std::string marked;
+  for (const std::string& word : words) marked += kSuggestion + word;
+  option_->type_name(marked);
   return *this;
 }
 
@@ -152,9 +197,11 @@ Command Command::subcommand(const std::string& name, const std::string& descript
   return Command(command);
 }
 
-void Command::examples(const std::string& text) { app_->footer("Examples:\n" + text); }
+void Command::examples(const std::string& text) { app_->footer(std::string(kExamples) + text); }
 
 void Command::action(std::function<void()> run) { app_->callback(std::move(run)); }
+
+void Command::ignore_arguments() { app_->allow_extras(); }
 
 void Command::flag(const std::string& name, bool& target, const std::string& description) {
   app_->add_flag(name, target, description);
@@ -204,16 +251,18 @@ Option Command::duration(const Help& help, std::optional<model::Duration>& targe
   return add_parsed(*app_, help, target, parse, "a duration, such as 0s, 500ms or 2m");
 }
 
+Outline outline_of(const std::function<void(Command)>& define) {
+  CLI::App app;
+  set_up(app, define);
+  return outline_of_command(app);
+}
+
 int run_command_line(int argc, char** argv, const std::function<void(Command)>& define) {
   occupy_standard_files();
   ignore_signals_of_writing();
   try {
-    CLI::App app("Detects patterns in streams of events, in the light of a knowledge base.", "semcep");
-    app.set_help_flag("-h,--help", "Show this help");
-    app.set_version_flag("--version", "semcep " SEMCEP_VERSION, "Show the version");
-    app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-    app.get_formatter()->label("Positionals", "Arguments");
-    define(Command(&app));
+    CLI::App app;
+    set_up(app, define);
     parse_and_run(app, argc, argv);
     return 0;
   } catch (const model::ProgramError& error) {

@@ -22,6 +22,7 @@ class Option {
   explicit Option(CLI::Option* option) : option_(option) {}
   Option required();
   Option one_of(const std::vector<std::string>& choices);
+  Option suggest(const std::vector<std::string>& words);  // for completion; other values are allowed
 
  private:
   CLI::Option* option_;
@@ -42,6 +43,7 @@ class Command {
   Command subcommand(const std::string& name, const std::string& description);
   void examples(const std::string& text);
   void action(std::function<void()> run);
+  void ignore_arguments();
 
   void flag(const std::string& name, bool& target, const std::string& description);
   Option option(const Help& help, std::string& target);

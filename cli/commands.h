@@ -5,6 +5,8 @@
 
 namespace semcep::cli {
 
+void add_commands(Command root);  // all of those below
+
 void add_run(Command root);
 void add_serve(Command root);
 void add_explain(Command root);

@@ -58,8 +58,10 @@ void add_compare(Command root) {
   Command command = root.subcommand("compare", "Measure a program under several plans");
   call->arguments.rereads_input = true;
   add_run_arguments(command, call->arguments);
-  command.option({"--plan", "PLAN", "A strategy or a plan file; repeatable (default: all four strategies)"},
-                 call->plans);
+  command
+      .option({"--plan", "PLAN", "A strategy or a plan file; repeatable (default: all four strategies)"},
+              call->plans)
+      .suggest(plan_strategies());
   command.flag("--close-windows", call->arguments.options.close_windows,
                "At the end of input, report the pending matches");
   command.flag("--sweep", call->sweep, "Also measure with each block cut down to 1, 2, ... subgraphs");

@@ -98,9 +98,12 @@ void add_live_options(Command command, engine::RunOptions& options) {
       options.max_ahead);
 }
 
+std::vector<std::string> plan_strategies() { return {"auto", "single", "two-step", "multi"}; }
+
 void add_plan_option(Command command, engine::RunOptions& options) {
-  command.option({"--plan", "PLAN", "auto (the default), single, two-step, multi, or a plan file"},
-                 options.plan);
+  command
+      .option({"--plan", "PLAN", "auto (the default), single, two-step, multi, or a plan file"}, options.plan)
+      .suggest(plan_strategies());
 }
 
 void refuse_overwriting(const engine::RunOptions& options,

@@ -20,6 +20,7 @@ struct RunArguments {
 
 // The program, its inputs and its knowledge, and how they are read.
 void add_run_arguments(Command command, RunArguments& arguments);
+std::vector<std::string> plan_strategies();
 // `--plan`, for the commands that follow one plan.
 void add_plan_option(Command command, engine::RunOptions& options);
 // For the commands that may run for long.

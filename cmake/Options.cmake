@@ -7,7 +7,12 @@ if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
 endif()
 
 option(SEMCEP_PROGRAM "Build the command-line program" ${stands_alone})
-cmake_dependent_option(SEMCEP_TESTS "Build the tests and the benchmarks" ${stands_alone} SEMCEP_PROGRAM OFF)
+option(SEMCEP_KAFKA "Read and write kafka:// URLs, with librdkafka" ON)
+option(SEMCEP_MQTT "Read and write mqtt:// URLs, with libmosquitto" ON)
+cmake_dependent_option(SEMCEP_SERVER "Build `semcep serve`, with cpp-httplib" ON SEMCEP_PROGRAM OFF)
+cmake_dependent_option(SEMCEP_TESTS "Build the tests and the benchmarks" ${stands_alone}
+                       "SEMCEP_KAFKA;SEMCEP_MQTT;SEMCEP_SERVER" OFF)
+option(SEMCEP_INSTALL "Have rules for `cmake --install`" ${stands_alone})
 
 # Another compiler has other warnings, which must not stop someone who only wants to build.
 set(develops OFF)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
-# With these, a build has the flags of build/ and finds its objects in ccache. Build only once in a folder: the
-# launcher's lists of headers are of no use to Ninja.
+# With these, a build has the flags of build/ and finds its objects in ccache. Build only once in a folder:
+# the launcher's lists of headers are of no use to Ninja.
 CACHED_BUILD = [
     f"-DCMAKE_CXX_COMPILER_LAUNCHER={ROOT / 'tests/support/cached-compiler'}",
     "-DCMAKE_BUILD_TYPE=Release",
