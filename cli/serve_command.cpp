@@ -7,6 +7,7 @@
 #include "cli/run_arguments.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
+#include "engine/federation/wire.h"
 #include "engine/text_file.h"
 #include "model/diagnostic.h"
 #include "model/text.h"
@@ -25,6 +26,7 @@ struct ServeCall {
   std::optional<std::size_t> max_body;
   std::optional<std::size_t> max_queue;
   std::optional<std::size_t> history;
+  std::optional<std::size_t> retain;
 };
 
 // Never an argument, which other users can read.
@@ -50,6 +52,7 @@ void serve(ServeCall& call) {
   if (!call.state.empty()) service.state = call.state;
   service.queue_size = call.max_queue.value_or(service.queue_size);
   service.history_size = call.history.value_or(service.history_size);
+  service.retained_size = call.retain.value_or(service.retained_size);
   service.run.threads = std::min(call.threads, kMostThreads);
   service.run.notify = [telling = std::make_shared<std::mutex>()](const std::string& message) {
     const std::lock_guard lock(*telling);
@@ -95,9 +98,18 @@ void add_serve(Command root) {
                call->max_queue);
   command.size({"--history", "SIZE", "Recent events, and matches, that a program keeps (default: 16MB)"},
                call->history);
+  command.option({"--publish", "STREAM", "Lets other nodes read that stream of a PROGRAM; repeatable"},
+                 service.published);
+  command.size({"--retain", "SIZE", "Of each published stream, for readers that lag (default: 256MB)"},
+               call->retain);
+  command
+      .option({"--accept-push", "none|filters|statements", "What it runs for them (default: statements)"},
+              service.accept_push)
+      .one_of(engine::federation::push_level_names());
   command.examples(
       "  semcep serve --demo\n"
       "  semcep serve rally.cep --kb companies.store\n"
+      "  semcep serve ticks.cep --publish ticks\n"
       "  semcep serve --listen 0.0.0.0:7370 --token-file token --input ticks=kafka://localhost:9092/ticks");
   command.action([call] { serve(*call); });
 }

@@ -6,6 +6,7 @@
 
 #include "connectors/url.h"
 #include "engine/compile_options.h"
+#include "engine/emit_if_any.h"
 #include "engine/named_source.h"
 #include "engine/progress.h"
 #include "model/text.h"
@@ -34,6 +35,9 @@ kb::Ontology ontology_of(const Program& program, const RunOptions& options, mode
 }
 
 std::vector<std::size_t> choose_emitted(const Program& program, const RunOptions& options) {
+  if (options.emit == kEmitIfAny)
+    return program.producers.empty() ? std::vector<std::size_t>()
+                                     : choose_emitted(program, {.program = options.program});
   std::vector<std::string> names;
   std::vector<std::size_t> emitted;
   for (const patterns::Producer& producer : program.producers) {

@@ -1,6 +1,7 @@
 #include "engine/pipeline.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -67,6 +68,14 @@ Pipeline::Pipeline(const patterns::Program& program, const planner::Demand& dema
   budget_.limit = max_memory;
 }
 
+void Pipeline::delegate(std::size_t producer,
+                        const std::function<std::unique_ptr<Stage>(Stage::Output)>& make) {
+  for (Statement& statement : statements_) {
+    if (statement.producers.front() != producer) continue;
+    statement.replaced = std::exchange(statement.stage, make(std::bind_front(&Pipeline::take, this)));
+  }
+}
+
 void Pipeline::run_round() {
   stop_seen_.reset();
   enricher_.begin_round();
@@ -108,6 +117,7 @@ void Pipeline::end_input(bool close_windows) {
 void Pipeline::take(const model::ResultRow& row, const Position& position) {
   const patterns::Producer& producer = program_.producers[position.producer - 1];
   const std::optional<std::size_t> schema = schemas_[position.producer - 1];
+  if (watcher_) watcher_(row, position);
   if (producer.stream) derive(producer, row, position);
   if (schema && matches_.size() == 1) {
     sink_.write(0, row);

@@ -37,6 +37,15 @@ class Pipeline {
   // The reasoner must be in the demand.
   [[nodiscard]] ReasoningStage& stage_of(std::size_t reasoner) { return *reasoning_stages_.at(reasoner); }
 
+  // It sees every row as it is found, also those that are not emitted.
+  void watch(Stage::Output watcher) { watcher_ = std::move(watcher); }
+  // Has another stage report for the statement whose first producer this is. Call it before `restore`.
+  void delegate(std::size_t producer, const std::function<std::unique_ptr<Stage>(Stage::Output)>& make);
+  // What a checkpoint calls the state of a statement.
+  [[nodiscard]] static std::string part_of(const std::string& statement, bool is_delegated) {
+    return (is_delegated ? "delegated " : "statement ") + statement;
+  }
+
   // Between rounds.
   void save(Checkpoint& checkpoint, const Fingerprints& fingerprints);
   // Before the first. Returns the names of the statements that start afresh.
@@ -47,6 +56,7 @@ class Pipeline {
     std::unique_ptr<Stage> stage;
     std::vector<std::size_t> producers;
     std::string name;
+    std::unique_ptr<Stage> replaced;  // if it is delegated
   };
   struct Held {
     Position position;
@@ -76,6 +86,7 @@ class Pipeline {
   std::map<std::size_t, ReasoningStage*> reasoning_stages_;  // among those, by reasoner
   std::vector<std::optional<std::size_t>> schemas_;          // by producer, if it is emitted
   model::GraphPacker packer_;
+  Stage::Output watcher_;
 
   Round round_;
   Positions positions_;

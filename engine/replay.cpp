@@ -65,7 +65,8 @@ Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vecto
                 options.max_memory.value_or(default_max_memory()),
                 {threads_, options.threads, options.batch_size}, options.stop),
       latency_(job, options),
-      sources_(pinned(job), options, inputs, reading_options(), origin),
+      links_(job, options, inputs, knowledge, pipeline_, origin),
+      sources_(pinned(job), options, inputs, reading_options(), origin, links_),
       merger_(job.program, batch_size(job, options)) {
   if (sources_.are_live() && options.speed > 0)
     throw model::UsageError("--speed paces a replay, and a live source has its own pace");
@@ -98,6 +99,7 @@ const Fingerprints& Replay::fingerprints() {
 
 std::optional<model::Time> Replay::next_time() {
   try {
+    links_.follow_knowledge();
     const std::optional<model::Time> next = merger_.next_time();
     return next == model::kDawn && sources_.are_drained() ? std::nullopt : next;
   } catch (const model::Stopped&) {

@@ -66,6 +66,7 @@ class Replay {
   enrichment::Enricher enricher_;
   Pipeline pipeline_;
   LatencyCheck latency_;
+  federation::Links links_;
   Sources sources_;
   Merger merger_;
   std::optional<Fingerprints> fingerprints_;

@@ -17,6 +17,7 @@ namespace {
 
 // So that a checkpoint of much state takes no more than its share of the time.
 constexpr int kLeastPausePerCheckpoint = 15;
+constexpr std::chrono::milliseconds kShortestPause(50);
 
 using connectors::OutputFormat;
 
@@ -74,8 +75,9 @@ Session::Session(const RunOptions& options, Hooks hooks)
   }
   open_sink();
   try {
-    Origin origin;
+    Origin origin{.published = hooks_.published};
     if (folder_) origin.checkpoint = resume_sink();
+    if (hooks_.resume) hooks_.resume(origin.checkpoint);
     if (hooks_.open_transport) origin.open_transport = hooks_.open_transport;
     replay_.emplace(job_, options, inputs, std::move(planning), *knowledge_, *sink_, origin);
   } catch (...) {
@@ -151,12 +153,14 @@ void Session::after_round() {
 void Session::take_checkpoint() {
   Checkpoint checkpoint;
   checkpoint.parts["output"] = sink_->save();
+  if (hooks_.save) hooks_.save(checkpoint);
   const Clock::time_point started = Clock::now();
   replay_->save(checkpoint);
   const Clock::duration work = Clock::now() - started;
   if (folder_->write(checkpoint)) {
     sink_->commit();
     replay_->commit();
+    if (hooks_.commit) hooks_.commit();
     ++checkpoints_;
   }
   const Clock::duration pause =
@@ -164,6 +168,8 @@ void Session::take_checkpoint() {
           ? std::chrono::nanoseconds(std::min(*options_.checkpoint_every, 365 * model::kDay))
           : std::max<Clock::duration>(std::chrono::seconds(1), kLeastPausePerCheckpoint * work);
   checkpoint_due_ = Clock::now() + pause;
+  checkpoint_allowed_ =
+      Clock::now() + std::max<Clock::duration>(kShortestPause, kLeastPausePerCheckpoint * work);
 }
 
 // After a failure, which is the one to report even if the output fails too.

@@ -26,6 +26,11 @@ class Session {
     std::function<void()> take_over;
     // With live sources, there is a round at least every 50 ms, if only an empty one.
     std::function<void(Session&)> after_round;
+    // For state of the front's own: it is resumed from a checkpoint, is put into one, and that is on disk.
+    std::function<void(const Checkpoint&)> resume;
+    std::function<void(Checkpoint&)> save;
+    std::function<void()> commit;
+    std::vector<std::string> published;  // as Origin has it
   };
 
   // Resumes the newest checkpoint, if there is one. Throws model::Error, and model::Stopped.
@@ -33,6 +38,9 @@ class Session {
 
   // Until the inputs end or `stop` is set. Throws model::Error; the matches until then have been written.
   void run();
+
+  // The next one is taken as soon as its share of the time allows.
+  void hasten_checkpoint() { checkpoint_due_ = std::min(checkpoint_due_, checkpoint_allowed_); }
 
   [[nodiscard]] Job& job() { return job_; }
   [[nodiscard]] Replay& replay() { return *replay_; }
@@ -60,6 +68,7 @@ class Session {
   std::optional<Replay> replay_;
   bool is_resumed_ = false;
   Clock::time_point checkpoint_due_;
+  Clock::time_point checkpoint_allowed_;
   std::uint64_t checkpoints_ = 0;
 };
 

@@ -10,8 +10,8 @@ namespace semcep::engine {
 using connectors::SourceOptions;
 
 Sources::Sources(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
-                 const SourceOptions& reading, const Origin& origin)
-    : job_(job), options_(options), sources_(inputs.size()) {
+                 const SourceOptions& reading, const Origin& origin, federation::Links& links)
+    : job_(job), options_(options), links_(links), sources_(inputs.size()) {
   if (!options.rejects.empty())
     reject_log_.emplace(options.rejects).resume(origin.checkpoint.part("rejects"));
   SourceOptions of_files = reading;
@@ -65,7 +65,8 @@ void Sources::open_live(const std::vector<std::vector<std::string>>& inputs, Sou
     streams.push_back({&declared.schema, inputs[stream]});
     if (declared.rdf) streams.back().graphs = {declared.rdf->stream_iri, declared.rdf->time_property};
   }
-  connectors::LiveOptions live{.open_transport = origin.open_transport, .reading = std::move(reading)};
+  connectors::LiveOptions live{.open_transport = links_.opener(origin.open_transport),
+                               .reading = std::move(reading)};
   live.max_delay = options_.max_delay.value_or(live.max_delay);
   live.idle = options_.idle.value_or(live.idle);
   live.max_ahead = options_.max_ahead.value_or(live.max_ahead);

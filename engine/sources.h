@@ -7,6 +7,7 @@
 #include "connectors/reject_log.h"
 #include "engine/checkpoint/bookmark.h"
 #include "engine/checkpoint/checkpoint.h"
+#include "engine/federation/links.h"
 #include "engine/job.h"
 
 namespace semcep::engine {
@@ -15,6 +16,7 @@ namespace semcep::engine {
 struct Origin {
   Checkpoint checkpoint;  // with no parts at the first start
   connectors::TransportFactory open_transport = connectors::open_transport;
+  std::vector<std::string> published;  // streams of which every event is wanted, whatever the program reads
 };
 
 // The files, pipes and live sources of a run, and their rejects. It borrows the job and the options.
@@ -22,7 +24,7 @@ class Sources {
  public:
   // `inputs` are by stream. `reading` has all but the locations and what concerns rejects.
   Sources(Job& job, const RunOptions& options, const std::vector<std::vector<std::string>>& inputs,
-          const connectors::SourceOptions& reading, const Origin& origin);
+          const connectors::SourceOptions& reading, const Origin& origin, federation::Links& links);
 
   // Null if the stream has no input. Ask once for each; this must outlive the result.
   [[nodiscard]] std::unique_ptr<connectors::EventSource> take(std::size_t stream) {
@@ -48,6 +50,7 @@ class Sources {
 
   Job& job_;
   const RunOptions& options_;
+  federation::Links& links_;
   std::optional<connectors::RejectLog> reject_log_;
   std::uint64_t rejected_ = 0;
   std::map<std::string, Bookmark> bookmarks_;  // by the name of their part

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/graph_number.h"
 #include "model/quoted_triple.h"
 #include "model/text.h"
 #include "model/vocabulary.h"
@@ -67,6 +68,13 @@ GraphShape unpack_shape(std::string_view packed) {
 VaryingTerms::VaryingTerms(std::string_view packed) : rest_(packed), event_number_(take_number(rest_)) {}
 
 std::string_view VaryingTerms::next() { return take_text(rest_); }
+
+std::string renumbered(std::string_view varying_terms, std::uint64_t event_number) {
+  take_number(varying_terms);
+  std::string packed;
+  put_number(packed, event_number);
+  return packed.append(varying_terms);
+}
 
 void GraphPacker::start(const TermView& name) {
   node_count_ = 0;

@@ -12,6 +12,7 @@
 #include "patterns/binder/rule_blocks.h"
 #include "patterns/binder/shacl_rules.h"
 #include "patterns/binder/statements.h"
+#include "patterns/statement_texts.h"
 #include "patterns/syntax/grammar.h"
 #include "patterns/syntax/recovery.h"
 #include "sparql/tokens.h"
@@ -62,7 +63,10 @@ class Compiler {
     prefixes["xsd"] = model::xsd::kPrefix;
   }
 
-  Compilation compile(std::string text, const std::string& path) && {
+  // `texts`, if given, gets the statements.
+  Compilation compile(std::string text, const std::string& path,
+                      std::vector<StatementText>* texts = nullptr) && {
+    texts_ = texts;
     add_file(text, path);
     // Definitions range over streams that are declared after them too, which takes a second reading.
     const std::size_t foreseen = context_.definitions.schemas.size();
@@ -111,6 +115,8 @@ class Compiler {
       const std::string wording = wording_of(parsing, begin, block != nullptr ? block->list.begin : end);
       std::visit([&](auto& each) { add(each, variables); }, statement);
       note_wording(statement, block != nullptr ? wording + block->list.wording : wording);
+      if (texts_ != nullptr)
+        note_text(statement, {file, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)});
       return end;
     } catch (const model::SyntaxError& failure) {
       const model::Diagnostic& mistake = failure.diagnostic;
@@ -119,6 +125,14 @@ class Compiler {
       context_.excuse(std::move(recovery.name));
       return recovery.next;
     }
+  }
+
+  void note_text(const syntax::Statement& statement, model::Span span) {
+    const auto* param = std::get_if<syntax::Param>(&statement);
+    texts_->push_back(
+        {span, std::string(context_.program.files.text(span)),
+         std::holds_alternative<syntax::Base>(statement) || std::holds_alternative<syntax::Prefix>(statement),
+         param != nullptr ? param->name.value : ""});
   }
 
   void note_wording(const syntax::Statement& statement, const std::string& wording) {
@@ -253,6 +267,7 @@ class Compiler {
 
   binder::Context context_;
   Wordings wordings_;
+  std::vector<StatementText>* texts_ = nullptr;
   std::vector<binder::RuleDraft> rule_drafts_;
   std::vector<fs::path> open_files_;  // each included by the one before
   std::set<fs::path> seen_;
@@ -283,6 +298,13 @@ Compilation compile_file(const std::string& path, const CompileOptions& options,
 Compilation compile_text(std::string text, const std::string& path, const CompileOptions& options,
                          model::TermTable& terms) {
   return Compiler(options, terms).compile(std::move(text), path);
+}
+
+std::vector<StatementText> statement_texts(const Program& program, const CompileOptions& options) {
+  model::TermTable terms;
+  std::vector<StatementText> texts;
+  Compiler(options, terms).compile(std::string(program.files.text(0)), program.files.name(0), &texts);
+  return texts;
 }
 
 }  // namespace semcep::patterns

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/service/vocals.h"
 #include "server/assets.h"
 #include "server/views.h"
 
@@ -94,6 +95,13 @@ Response post_events(const Call& call) {
 Response matches(const Call& call) {
   return subscribe(call.request, program_of(call), call.site.subscribers);
 }
+Response streams(const Call& call) {
+  return {.type = "text/turtle; charset=utf-8", .body = describe(call.site.service.publications())};
+}
+Response feed(const Call& call) {
+  const std::string request = call.request.read_body(call.site.max_body);
+  return subscribe(call.site.service.publications(), call.arguments[0], request, call.site.subscribers);
+}
 Response why(const Call& call) {
   return json_response(Json::raw(call.site.service.why(call.arguments[0], call.arguments[1])));
 }
@@ -119,7 +127,9 @@ constexpr Route kRoutes[] = {
     {"GET", "/v1/programs/{program}", get_program},
     {"PUT", "/v1/programs/{program}", put_program},
     {"DELETE", "/v1/programs/{program}", delete_program},
+    {"GET", "/v1/streams", streams},
     {"POST", "/v1/streams/{stream}/events", post_events},
+    {"POST", "/v1/streams/{stream}/subscription", feed},
     {"POST", "/v1/programs/{program}/streams/{stream}/events", post_events},
     {"GET", "/v1/programs/{program}/matches", matches},
     {"GET", "/v1/programs/{program}/matches/{match}/why", why},

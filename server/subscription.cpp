@@ -28,6 +28,23 @@ std::uint64_t recent_of(const Request& request) {
   return recent;
 }
 
+// One of the kMostSubscribers.
+class Seat {
+ public:
+  explicit Seat(Subscribers& subscribers) : subscribers_(subscribers) {
+    if (++subscribers_.connected <= kMostSubscribers) return;
+    --subscribers_.connected;
+    throw HttpError(
+        429, "the service has " + model::counted(kMostSubscribers, "subscriber") + ", and takes no more");
+  }
+  Seat(const Seat&) = delete;
+  Seat& operator=(const Seat&) = delete;
+  ~Seat() { --subscribers_.connected; }
+
+ private:
+  Subscribers& subscribers_;
+};
+
 class Subscription {
  public:
   Subscription(const Request& request, std::shared_ptr<const engine::service::Deployment> program,
@@ -40,14 +57,7 @@ class Subscription {
       place_ = next.value_or(ring().before_last(std::numeric_limits<std::uint64_t>::max()));
       if (!next) opening_ += gap(std::nullopt);
     }
-    if (++subscribers_.connected <= kMostSubscribers) return;
-    --subscribers_.connected;
-    throw HttpError(
-        429, "the service has " + model::counted(kMostSubscribers, "subscriber") + ", and takes no more");
   }
-  Subscription(const Subscription&) = delete;
-  Subscription& operator=(const Subscription&) = delete;
-  ~Subscription() { --subscribers_.connected; }
 
   void send(const Outflow& out) {
     if (!out.write(opening_)) return;
@@ -69,6 +79,7 @@ class Subscription {
   std::shared_ptr<const engine::service::Deployment> program_;
   Subscribers& subscribers_;
   MatchRing::Place place_;
+  Seat seat_{subscribers_};
   std::string opening_ = "retry: 1000\n\n";
 };
 
@@ -80,6 +91,16 @@ Response subscribe(const Request& request, std::shared_ptr<const engine::service
   return {.type = "text/event-stream",
           .headers = {{"X-Accel-Buffering", "no"}},
           .stream = std::bind_front(&Subscription::send, std::move(subscription))};
+}
+
+Response subscribe(engine::service::Publications& publications, const std::string& stream,
+                   std::string_view request, Subscribers& subscribers) {
+  const auto seat = std::make_shared<Seat>(subscribers);
+  return {.type = engine::federation::kMediaType,
+          .headers = {{"X-Accel-Buffering", "no"}},
+          .stream = [seat, feed = publications.subscribe(stream, request)](const Outflow& out) {
+            feed->send([&](std::string_view bytes) { return out.is_open() && out.write(bytes); });
+          }};
 }
 
 }  // namespace semcep::server

@@ -17,4 +17,8 @@ struct Subscribers {
 Response subscribe(const Request& request, std::shared_ptr<const engine::service::Deployment> program,
                    Subscribers& subscribers);
 
+// For another node. `request` is its body.
+Response subscribe(engine::service::Publications& publications, const std::string& stream,
+                   std::string_view request, Subscribers& subscribers);
+
 }  // namespace semcep::server

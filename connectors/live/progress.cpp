@@ -68,7 +68,7 @@ void Progress::observe(bool is_caught_up, Time now) {
   end_outage(now);
   if (now < trusted_from_) return;
   is_excused_ = !has_heard();
-  if (!heard_.follows_wall_clock) return;
+  if (!heard_.follows_wall_clock || !may_beat_) return;
   const Time beat = shifted(shifted(heard_.newest, shifted(now, -heard_.at)), -idle_);
   if (beat >= shifted(beat_, kBeatStep)) beat_ = beat;
 }

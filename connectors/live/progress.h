@@ -19,6 +19,12 @@ class Progress {
   // `downtime` is how long ago it was saved.
   void resume(Heard heard, model::Duration downtime);
 
+  // For a source whose times never go back, and which moves them on by itself.
+  void follow_source() {
+    max_delay_ = 0;
+    may_beat_ = false;
+  }
+
   // Events or heartbeats were accepted. `arrival` is that of their last message.
   void hear(model::Time newest, model::Time arrival, model::Time now);
   // Call it after each attempt to take messages.
@@ -42,6 +48,7 @@ class Progress {
   model::Duration idle_;
   Heard heard_;
   model::Time beat_ = model::kDawn;
+  bool may_beat_ = true;
   bool is_excused_ = false;  // it has had no message, and is not waited for
   bool is_caught_up_ = false;
   model::Duration outage_ = 0;

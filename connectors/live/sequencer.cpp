@@ -44,6 +44,7 @@ bool Sequencer::take(Time now) {
         LiveLane& lane = feeds_.lane_of(feed, source, source.transport->name_of(source.partitions));
         lane.index = source.partitions;
         lane.precedent.is_cut_into_lines = source.transport->gives_lines();
+        if (source.transport->own_decoder() != nullptr) lane.progress.follow_source();
         entries_.clear();
       }
     }
@@ -76,7 +77,9 @@ bool Sequencer::take(const Entry& entry, std::size_t most, Time now) {
   const bool has_taken = !messages_.empty();
   if (has_taken) {
     const bool had_heard = lane.progress.has_heard();
-    lane.admit(messages_, *feeds_.streams[entry.stream].decoder, feeds_.clock_of(entry.stream), now);
+    Decoder* const own = transport.own_decoder();
+    lane.admit(messages_, own != nullptr ? *own : *feeds_.streams[entry.stream].decoder,
+               feeds_.clock_of(entry.stream), now);
     // A sender that starts on an empty topic reaches its partitions one after the other.
     for (const auto& other : entry.source->lanes) {
       if (had_heard || !lane.progress.has_heard()) break;

@@ -18,7 +18,7 @@ std::unique_ptr<Transport> open_transport(const Url& url, TransportOptions optio
   if (scheme == "follow") return follow_file(url, std::move(options));
   throw model::UsageError(
       "cannot read " + model::printable(url.shown) + ": no connector has the scheme '" + scheme + "'",
-      "a source's scheme is kafka, mqtt, mqtts, http, https, ws, wss, tcp or follow");
+      "a source's scheme is kafka, mqtt, mqtts, http, https, ws, wss, tcp, follow, semcep or semceps");
 }
 
 }  // namespace semcep::connectors

@@ -13,6 +13,8 @@
 
 namespace semcep::connectors {
 
+class Decoder;
+
 struct Message {
   static constexpr std::size_t kShownIfTooLong = 1000;
 
@@ -47,6 +49,10 @@ class Transport {
 
   // True if each message is a line of one text, without its end.
   [[nodiscard]] virtual bool gives_lines() const { return false; }
+
+  // Null unless the source is another node, whose messages are in a format of their own. They are in order
+  // and tell the clock, so neither a delay nor silence applies to them.
+  [[nodiscard]] virtual Decoder* own_decoder() { return nullptr; }
 
   // Replaces `messages` with at most `most` next ones, and never waits. They are valid until the next `take`.
   virtual void take(std::size_t partition, std::size_t most, std::vector<Message>& messages) = 0;

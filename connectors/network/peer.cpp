@@ -79,6 +79,23 @@ std::vector<std::string> headers_in(const std::vector<std::string>& texts, const
   return headers;
 }
 
+Peer over_http(UrlOptions& options, bool has_tls, int plain_port, std::string resource) {
+  Peer peer = at_address(options, has_tls ? 443 : plain_port);
+  peer.resource = std::move(resource);
+  if (std::ranges::any_of(peer.resource, [](unsigned char c) { return c <= ' '; }))
+    options.refuse("its path or query has a space or a control character", "write a space as %20");
+  read_login(options, peer);
+  const std::string token = options.secret("token");
+  if (std::ranges::any_of(token, is_control)) options.refuse("'token' has a control character in it");
+  if (!token.empty() && !peer.user.empty()) options.refuse("it has both a user and a token");
+  if (!token.empty()) peer.authorization = "Authorization: Bearer " + token;
+  if (!peer.user.empty())
+    peer.authorization = "Authorization: Basic " + base64(peer.user + ':' + peer.password);
+  peer.headers = headers_in(options.secrets("header"), options);
+  if (has_tls) read_tls(options, peer);
+  return peer;
+}
+
 }  // namespace
 
 Peer Peer::tcp(UrlOptions& options) {
@@ -98,19 +115,15 @@ Peer Peer::mqtt(UrlOptions& options) {
 Peer Peer::web(UrlOptions& options) {
   const Url& url = options.url();
   const bool has_tls = url.scheme == "https" || url.scheme == "wss";
-  Peer peer = at_address(options, has_tls ? 443 : 80);
-  peer.resource = url.resource;
-  if (std::ranges::any_of(peer.resource, [](unsigned char c) { return c <= ' '; }))
-    options.refuse("its path or query has a space or a control character", "write a space as %20");
-  read_login(options, peer);
-  const std::string token = options.secret("token");
-  if (std::ranges::any_of(token, is_control)) options.refuse("'token' has a control character in it");
-  if (!token.empty() && !peer.user.empty()) options.refuse("it has both a user and a token");
-  if (!token.empty()) peer.authorization = "Authorization: Bearer " + token;
-  if (!peer.user.empty())
-    peer.authorization = "Authorization: Basic " + base64(peer.user + ':' + peer.password);
-  peer.headers = headers_in(options.secrets("header"), options);
-  if (has_tls) read_tls(options, peer);
+  return over_http(options, has_tls, 80, url.resource);
+}
+
+Peer Peer::node(UrlOptions& options) {
+  const Url& url = options.url();
+  const std::size_t origin = url.scheme.size() + std::string_view("://").size() + url.hosts.size();
+  Peer peer = over_http(options, url.scheme == "semceps", 7370, url.shown.substr(origin));
+  if (!peer.has_tls && (url.hosts.ends_with(']') || url.hosts.find(':') == std::string::npos))
+    peer.authority += ":" + std::to_string(peer.port);
   return peer;
 }
 

@@ -13,6 +13,8 @@ struct Peer {
   static Peer tcp(UrlOptions& options);
   static Peer mqtt(UrlOptions& options);
   static Peer web(UrlOptions& options);
+  // Another semcep. Its `resource` is the URL's path, as it is written.
+  static Peer node(UrlOptions& options);
 
   std::string host;  // an IPv6 address has no brackets
   int port = 0;

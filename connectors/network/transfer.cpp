@@ -150,7 +150,9 @@ void HttpClient::get(std::vector<std::string> headers, std::function<void(std::s
   start(std::move(headers));
 }
 
-void HttpClient::post(std::vector<std::string> headers, std::string_view body, std::chrono::seconds timeout) {
+void HttpClient::post(std::vector<std::string> headers, std::string_view body, std::chrono::seconds timeout,
+                      std::function<void(std::string_view)> on_body) {
+  on_body_ = std::move(on_body);
   curl_->set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
   curl_->set(CURLOPT_POSTFIELDS, body.data());
   curl_->set(CURLOPT_TIMEOUT, static_cast<long>(timeout.count()));

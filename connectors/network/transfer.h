@@ -33,8 +33,9 @@ class HttpClient {
 
   // Starts a GET. `on_body` gets the reply as it comes, and may throw.
   void get(std::vector<std::string> headers, std::function<void(std::string_view)> on_body);
-  // Starts a POST, whose reply is not kept. `body` must last until it is complete.
-  void post(std::vector<std::string> headers, std::string_view body, std::chrono::seconds timeout);
+  // Starts a POST. `body` must last until it is complete. A `timeout` of 0 is none.
+  void post(std::vector<std::string> headers, std::string_view body, std::chrono::seconds timeout,
+            std::function<void(std::string_view)> on_body = {});
   // Waits a tick at most, and does what can be done. True once the reply is complete.
   bool advance();
 

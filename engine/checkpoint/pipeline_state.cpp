@@ -17,7 +17,7 @@ void Pipeline::save(Checkpoint& checkpoint, const Fingerprints& fingerprints) {
     model::StateWriter out(&terms_);
     out.text(fingerprints.of_producer(statement.producers.front()));
     statement.stage->save(out);
-    checkpoint.parts["statement " + statement.name] = out.take();
+    checkpoint.parts[part_of(statement.name, statement.replaced != nullptr)] = out.take();
   }
 }
 
@@ -29,7 +29,7 @@ std::vector<std::string> Pipeline::restore(const Checkpoint& checkpoint, const F
       afresh.push_back(name);
   }
   for (const Statement& statement : statements_) {
-    model::StateReader in(checkpoint.part("statement " + statement.name), &terms_);
+    model::StateReader in(checkpoint.part(part_of(statement.name, statement.replaced != nullptr)), &terms_);
     if (in.at_end() || in.text() != fingerprints.of_producer(statement.producers.front())) {
       afresh.push_back(statement.name);
       continue;

@@ -67,12 +67,15 @@ std::vector<enrichment::GroupHistory> observe(Job& job, RunOptions options, cons
 
 std::string explain(const RunOptions& options, bool analyze, Format format) {
   Job job(options);
-  const bool reads_input = analyze || !options.inputs.empty();
-  const Inputs inputs = reads_input ? assign_inputs(job, options.inputs) : Inputs();
+  const bool has_input = analyze || !options.inputs.empty();
+  const Inputs inputs = has_input ? assign_inputs(job, options.inputs) : Inputs();
   const enrichment::Options planning = enrichment_options(job, options, inputs);
   kb::Knowledge knowledge(job.knowledge, job.terms, knowledge_options(job, options));
 
   Explanation explanation{options, job};
+  explanation.links = federation::outline_links(job, options, inputs, knowledge);
+  // Another node is not troubled for a first batch, which its filters would skew.
+  const bool reads_input = analyze || (has_input && explanation.links.empty());
   if (analyze) explanation.run.emplace();
   std::vector<enrichment::GroupHistory> histories(job.demand.groups.size());
   try {

@@ -7,6 +7,7 @@
 
 #include "engine/explain/key_plans.h"
 #include "engine/explain/outline.h"
+#include "engine/federation/link_outline.h"
 #include "engine/job.h"
 #include "engine/reasoner_outline.h"
 
@@ -20,6 +21,7 @@ struct Explanation {
   std::vector<ReasonerOutline> reasoners;
   std::optional<RunStats> run;  // under --analyze
   bool was_interrupted = false;
+  std::vector<federation::LinkOutline> links;
 
   // Of all keys together.
   [[nodiscard]] Cost measured_cost() const {

@@ -254,6 +254,14 @@ std::string as_json(const Explanation& explanation) {
                   {"reasoners", list(explanation.reasoners, with_rules)},
                   {"definitions", list(definitions_of(explanation.job), definition)},
                   {"unfoldings", list(explanation.job.demand.graph_uses, unfolding)}};
+  const auto link = [](const federation::LinkOutline& each) {
+    return object({{"stream", text(each.stream)},
+                   {"source", text(each.source)},
+                   {"statements", list(each.statements, text)},
+                   {"filters", list(each.filters, text)},
+                   {"obstacles", list(each.obstacles, text)}});
+  };
+  if (!explanation.links.empty()) members.emplace_back("pushed", list(explanation.links, link));
   if (explanation.run) members.emplace_back("measured", whole_run(explanation, *explanation.run));
   return object(members) + '\n';
 }

@@ -247,6 +247,20 @@ std::string unfoldings_section(const Job& job) {
   return "Conditions on graphs\n\n" + table(rows, "<<<", kIndent);
 }
 
+std::string link_section(const federation::LinkOutline& link) {
+  constexpr std::size_t kLongestFilter = 400;
+  Rows rows;
+  for (const std::string& statement : link.statements) rows.push_back({"runs there", statement});
+  for (const std::string& filter : link.filters)
+    add_sparql(rows, {"sends if"}, model::printable(filter, kLongestFilter));
+  if (rows.empty()) rows.push_back({"sends", "every event"});
+  std::string text = fmt::format("Stream {} from {}\n\n{}", link.stream, model::printable(link.source),
+                                 table(rows, "<<", kIndent));
+  if (!link.obstacles.empty()) text += "\n  No more is pushed, because\n";
+  for (const std::string& obstacle : link.obstacles) text.append(kIndent, ' ').append(obstacle) += '\n';
+  return text;
+}
+
 std::string heading(const Explanation& explanation) {
   const RunOptions& options = explanation.options;
   std::string text = fmt::format("{} with --plan {}", options.program, options.plan);
@@ -263,8 +277,9 @@ std::string as_text(const Explanation& explanation) {
   if (const auto definitions = definitions_of(explanation.job); !definitions.empty())
     sections.push_back(definitions_section(definitions));
   if (!explanation.job.demand.graph_uses.empty()) sections.push_back(unfoldings_section(explanation.job));
-  for (const KeyPlans& key : explanation.keys)
-    sections.push_back(key_section(key, !explanation.options.inputs.empty()));
+  for (const federation::LinkOutline& link : explanation.links) sections.push_back(link_section(link));
+  const bool has_read = !explanation.options.inputs.empty() && (explanation.run || explanation.links.empty());
+  for (const KeyPlans& key : explanation.keys) sections.push_back(key_section(key, has_read));
   auto statement = explanation.statements.begin();
   auto reasoner = explanation.reasoners.begin();
   for (const std::size_t number : explanation.job.demand.producers) {

@@ -57,6 +57,7 @@ std::shared_ptr<Worker> Deployment::start(const Current& what, std::shared_ptr<W
                     commons_.setup.outputs_of(name_, what.revision->definition),
                     std::move(predecessor),
                     std::move(commit)};
+  task.logs = commons_.publications.logs_of(name_);
   task.options.checkpoint = commons_.folder.checkpoints(name_);
   task.options.notify = std::bind_front(&Deployment::note, this);
   return std::make_shared<Worker>(std::move(task), history_);

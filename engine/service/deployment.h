@@ -4,6 +4,7 @@
 #include <mutex>
 #include <string>
 
+#include "engine/service/publications.h"
 #include "engine/service/state_folder.h"
 #include "engine/service/worker.h"
 
@@ -15,6 +16,7 @@ struct Commons {
 
   Setup setup;
   StateFolder folder;
+  Publications publications{setup};
   std::mutex posting;  // so that a post reaches all of its queues or none, and all see one order
 };
 

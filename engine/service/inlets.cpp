@@ -10,26 +10,30 @@
 namespace semcep::engine::service {
 namespace {
 
-// Safe as a file's name, and as the host of a URL.
-std::string label_of(const Inlet& inlet) {
-  std::string label;
-  for (const char c : inlet.schema.name) {
+std::string url_of(const Inlet& inlet) {
+  return fmt::format("{}://{}", connectors::kPostedScheme, label_of(inlet));
+}
+
+}  // namespace
+
+std::string percent_encoded(std::string_view name) {
+  std::string encoded;
+  for (const char c : name) {
     const bool is_plain =
         model::is_digit(c) || (model::to_lower(c) >= 'a' && model::to_lower(c) <= 'z') || c == '_';
-    label += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    encoded += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
+  return encoded;
+}
+
+std::string label_of(const InputStream& stream) {
+  std::string label = percent_encoded(stream.schema.name);
   // Only an IRI can be longer than a file's name.
   constexpr std::size_t kLongest = 240;
   if (label.size() <= kLongest) return label;
   const XXH128_hash_t hash = XXH3_128bits(label.data(), label.size());
   return fmt::format("iri-{:016x}{:016x}", hash.high64, hash.low64);
 }
-
-std::string url_of(const Inlet& inlet) {
-  return fmt::format("{}://{}", connectors::kPostedScheme, label_of(inlet));
-}
-
-}  // namespace
 
 Inlets::Inlets(std::vector<InputStream> streams, const Inlets& before,
                const connectors::JournalOptions& journals) {

@@ -10,6 +10,10 @@
 
 namespace semcep::engine::service {
 
+std::string percent_encoded(std::string_view name);
+// Safe as a file's name, and as the host of a URL.
+std::string label_of(const InputStream& stream);
+
 struct Queue {
   explicit Queue(connectors::JournalOptions options) : journal(std::move(options)) {}
 

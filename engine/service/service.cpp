@@ -1,6 +1,7 @@
 #include "engine/service/service.h"
 
 #include <algorithm>
+#include <set>
 
 #include "engine/service/recall.h"
 #include "engine/text_file.h"
@@ -43,7 +44,41 @@ void require_editable(const Deployment& deployment) {
 }  // namespace
 
 Service::Service(ServiceOptions options) : commons_(std::move(options)) {
-  resume_all(read_given(commons_.setup));
+  std::map<std::string, Revision> given = read_given(commons_.setup);
+  publish(given);
+  resume_all(std::move(given));
+}
+
+// Each as the first program that has it takes it.
+void Service::publish(const std::map<std::string, Revision>& given) {
+  const ServiceOptions& options = commons_.setup.options();
+  if (options.published.empty()) return;
+  std::vector<std::pair<std::string, InputStream>> streams;
+  std::vector<std::string> names;
+  for (const std::string& path : options.programs) {
+    const std::string program = std::filesystem::path(path).stem();
+    const Checked checked = commons_.setup.check(program, given.at(program));
+    if (const Finding* error = checked.first_error())
+      throw model::UsageError(path + ": " + error->message, error->hint);
+    for (const InputStream& stream : checked.streams) {
+      streams.emplace_back(program, stream);
+      names.push_back(stream.schema.name);
+    }
+  }
+  std::set<std::string> added;
+  for (const std::string& name : options.published) {
+    const auto found =
+        std::ranges::find_if(streams, [&](const auto& each) { return each.second.goes_by(name); });
+    if (found == streams.end()) {
+      throw model::UsageError(
+          "--publish: no PROGRAM on the command line has the stream '" + model::printable(name) + "'",
+          names.empty() ? "name a .cep file that declares it; it needs no other statement"
+                        : hint_for_name(name, names, "their streams"));
+    }
+    const auto& [program, stream] = *found;
+    if (added.insert(stream.schema.name).second)
+      commons_.publications.add(program, stream, commons_.folder.published(program));
+  }
 }
 
 void Service::resume_all(std::map<std::string, Revision> given) {
@@ -185,6 +220,7 @@ void Service::stop() {
   }
   for (const auto& [name, deployment] : all) deployment->ask_to_close();
   for (const auto& [name, deployment] : all) deployment->close();
+  commons_.publications.close();
 }
 
 }  // namespace semcep::engine::service

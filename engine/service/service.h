@@ -25,6 +25,8 @@ class Service {
   [[nodiscard]] std::shared_ptr<Deployment> program(const std::string& name) const;
   [[nodiscard]] Offer offer() const { return commons_.setup.offer(); }
 
+  [[nodiscard]] Publications& publications() { return commons_.publications; }
+
   // As it would be deployed. The program from the command line whose text it is may name its own files.
   [[nodiscard]] Checked check(Definition definition) const;
   // True if it is new.
@@ -42,6 +44,7 @@ class Service {
   void stop();
 
  private:
+  void publish(const std::map<std::string, Revision>& given);
   void resume_all(std::map<std::string, Revision> given);
   // Also one whose first revision is still starting. Null if there is none.
   [[nodiscard]] std::shared_ptr<Deployment> find(const std::string& name) const;

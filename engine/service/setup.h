@@ -51,6 +51,7 @@ class Setup {
 
   [[nodiscard]] const ServiceOptions& options() const { return options_; }
   [[nodiscard]] Offer offer() const;
+  [[nodiscard]] const std::map<std::string, std::string>& resources() const { return resources_; }
 
   // They have no inputs, output or checkpoints yet.
   [[nodiscard]] RunOptions run_options(const std::string& name, const Revision& revision) const;

@@ -46,6 +46,7 @@ std::string StateFolder::checkpoints(const std::string& program) const {
   return folder_of(program) / "checkpoints";
 }
 fs::path StateFolder::posted(const std::string& program) const { return folder_of(program) / "posted"; }
+fs::path StateFolder::published(const std::string& program) const { return folder_of(program) / "published"; }
 
 std::vector<std::string> StateFolder::programs() const {
   std::vector<std::string> names;

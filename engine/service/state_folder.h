@@ -4,6 +4,7 @@
 //   programs/NAME/revision.json     what was deployed; a program from the command line has none
 //   programs/NAME/checkpoints/      as `run --checkpoint` keeps them
 //   programs/NAME/posted/STREAM/    a journal of posted events; the stream's name is percent-encoded
+//   programs/NAME/published/STREAM/ the log of a stream that other nodes may read
 //   removed/                        a program's folder while it is being deleted
 #pragma once
 
@@ -33,6 +34,7 @@ class StateFolder {
   [[nodiscard]] bool has_folder(const std::string& program) const;
   [[nodiscard]] std::string checkpoints(const std::string& program) const;
   [[nodiscard]] std::filesystem::path posted(const std::string& program) const;
+  [[nodiscard]] std::filesystem::path published(const std::string& program) const;
 
  private:
   [[nodiscard]] std::filesystem::path folder_of(const std::string& program) const;

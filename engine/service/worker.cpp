@@ -1,5 +1,7 @@
 #include "engine/service/worker.h"
 
+#include <algorithm>
+
 #include "engine/explain/running.h"
 #include "engine/service/outputs.h"
 #include "engine/session.h"
@@ -10,6 +12,30 @@ namespace {
 
 constexpr std::chrono::milliseconds kGlance(50);
 constexpr std::chrono::seconds kLongestWaitForPlan(2);
+
+std::string part_of(const StreamLog& log) { return "published " + log.schema().name; }
+
+// Makes the logs part of the session's checkpoints. It borrows them.
+void publish(const std::vector<std::shared_ptr<StreamLog>>& logs, Session::Hooks& hooks) {
+  for (const auto& log : logs) hooks.published.push_back(log->schema().name);
+  hooks.resume = [&logs](const Checkpoint& checkpoint) {
+    for (const auto& log : logs) log->resume(checkpoint.part(part_of(*log)));
+  };
+  hooks.save = [&logs](Checkpoint& checkpoint) {
+    for (const auto& log : logs) checkpoint.parts[part_of(*log)] = log->save();
+  };
+  hooks.commit = [&logs] { std::ranges::for_each(logs, &StreamLog::commit); };
+}
+
+void append_round(StreamLog& log, Session& session) {
+  const std::vector<patterns::Stream>& streams = session.job().program.streams;
+  const auto stream = std::ranges::find_if(
+      streams, [&](const patterns::Stream& each) { return each.schema.name == log.schema().name; });
+  const Round& round = session.replay().round();
+  const model::EventBatch& events = round.batches[stream - streams.begin()];
+  log.append(events, round.clock, session.job().terms);
+  if (events.size() > 0) session.hasten_checkpoint();
+}
 
 }  // namespace
 
@@ -58,7 +84,9 @@ void Worker::run_session() {
                            const model::TermTable& terms) {
     return open_outputs(history_->matches, task_.revision, task_.outputs, schemas, std::move(options), terms);
   };
+  publish(task_.logs, hooks);
   hooks.after_round = [&](Session& session) {
+    for (const auto& log : task_.logs) append_round(*log, session);
     Replay& replay = session.replay();
     history_->events.add(session.job(), replay.round());
     RunStats stats;

@@ -9,6 +9,7 @@
 #include "engine/service/event_record.h"
 #include "engine/service/inlets.h"
 #include "engine/service/match_ring.h"
+#include "engine/service/stream_log.h"
 
 namespace semcep::engine::service {
 
@@ -34,6 +35,7 @@ class Worker {
     std::shared_ptr<Worker> predecessor;  // is stopped once this has its knowledge, and no sooner
     // Comes before the first event or checkpoint, so if it throws, the state is still the predecessor's.
     std::function<void()> commit;
+    std::vector<std::shared_ptr<StreamLog>> logs;  // of the streams that it publishes
   };
 
   struct Condition {

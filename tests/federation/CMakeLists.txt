@@ -1,0 +1,3 @@
+semcep_script_test(federation_answers answers_test.py)
+semcep_script_test(federation_faults faults_test.py)
+semcep_script_test(federation_terms terms_test.py)
