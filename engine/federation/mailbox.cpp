@@ -79,12 +79,13 @@ void Mailbox::lose_connection() {
   is_at_end_ = false;
 }
 
-void Mailbox::skip_gap() {
+bool Mailbox::skip_gap() {
   const std::lock_guard lock(mutex_);
   Bookmark& bookmark = order_.bookmark;
   if (!has_statements_ || bookmark.state_at == bookmark.next) bookmark.next.reset();
   if (has_statements_) bookmark.state_at = bookmark.next;
   has_skipped_ = has_statements_;
+  return !bookmark.next;
 }
 
 }  // namespace semcep::engine::federation

@@ -34,7 +34,8 @@ class Mailbox {
   void lose_connection();
   // Gives up the least that may help: the events that statements would run through again, or else the
   // position.
-  void skip_gap();
+  // True if it was the latter.
+  bool skip_gap();
 
  private:
   void move(Bookmark& bookmark, const Frame& frame) const;

@@ -60,7 +60,7 @@ bool RemoteRow::fits(const model::ResultSchema& schema) const {
   return at == cells.size();
 }
 
-std::string encode_portion(const Portion& portion, bool has_attributes, const model::Schema& schema,
+std::string encode_portion(const Portion& portion, const model::Schema& schema,
                            const model::TermTable& terms) {
   const model::EventBatch& events = portion.events;
   StateWriter out(&terms);
@@ -68,8 +68,7 @@ std::string encode_portion(const Portion& portion, bool has_attributes, const mo
   out.number(events.size());
   write_steps(out, events.times);
   write_steps(out, events.lines);
-  out.number(has_attributes ? 1 : 0);
-  for (std::size_t column = 0; has_attributes && column < events.columns.size(); ++column) {
+  for (std::size_t column = 0; column < events.columns.size(); ++column) {
     if (!is_sent(schema, column)) continue;
     for (const Value value : events.columns[column]) out.value(value);
   }
@@ -88,8 +87,7 @@ Portion decode_portion(std::string_view bytes, const model::Schema& schema, mode
   read_steps(in, events.lines);
   if (!std::ranges::is_sorted(events.times) || (events.size() > 0 && events.times.back() > events.clock))
     StateReader::fail();
-  const bool has_attributes = in.number() != 0;
-  for (std::size_t column = 0; has_attributes && column < events.columns.size(); ++column) {
+  for (std::size_t column = 0; column < events.columns.size(); ++column) {
     if (!is_sent(schema, column)) continue;
     for (Value& value : events.columns[column]) value = in.value();
   }

@@ -28,8 +28,7 @@ struct Portion {
   std::vector<RemoteRow> rows;
 };
 
-// Without `has_attributes` the events only say where they stand, which is all that rows need of them.
-std::string encode_portion(const Portion& portion, bool has_attributes, const model::Schema& schema,
+std::string encode_portion(const Portion& portion, const model::Schema& schema,
                            const model::TermTable& terms);
 // Throws model::DataError.
 Portion decode_portion(std::string_view bytes, const model::Schema& schema, model::TermTable& terms);

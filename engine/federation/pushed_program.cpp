@@ -74,24 +74,18 @@ class PushedProgram::Implementation {
 
   [[nodiscard]] const model::Schema& schema() const { return job_.program.streams.front().schema; }
   [[nodiscard]] model::TermTable& terms() { return job_.terms; }
-  [[nodiscard]] bool has_filters() const { return reported_ < job_.program.producers.size(); }
   void want_next_event() { wants_next_ = true; }
   std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
 
-  Portion run(model::EventBatch events, bool wants_all) {
+  Portion run(const model::EventBatch& events, bool wants_all) {
     reclaim_terms(events);
     Round& round = pipeline_.round();
     model::EventBatch& batch = round.batches.front();
-    // Time goes back only where a reader has skipped to another log.
-    if (const auto first = std::ranges::lower_bound(events.times, round.clock);
-        first != events.times.begin()) {
-      batch.resize(0);
-      batch.append(events, first - events.times.begin(), events.size());
-      round.clock = std::max(round.clock, events.clock);
-    } else {
-      round.clock = std::max(round.clock, events.clock);
-      batch = std::move(events);
-    }
+    // Time goes back only where a reader has skipped a gap.
+    const std::size_t first = std::ranges::lower_bound(events.times, round.clock) - events.times.begin();
+    round.clock = std::max(round.clock, events.clock);
+    batch.resize(0);
+    batch.append(events, first, events.size());
     is_wanted_.assign(batch.size(), wants_all);
     if (batch.size() > 0 && std::exchange(wants_next_, false)) is_wanted_.front() = true;
     rows_.clear();
@@ -196,9 +190,8 @@ PushedProgram::~PushedProgram() = default;
 
 const model::Schema& PushedProgram::schema() const { return implementation_->schema(); }
 model::TermTable& PushedProgram::terms() { return implementation_->terms(); }
-bool PushedProgram::has_filters() const { return implementation_->has_filters(); }
-Portion PushedProgram::run(model::EventBatch events, bool wants_all) {
-  return implementation_->run(std::move(events), wants_all);
+Portion PushedProgram::run(const model::EventBatch& events, bool wants_all) {
+  return implementation_->run(events, wants_all);
 }
 void PushedProgram::want_next_event() { implementation_->want_next_event(); }
 std::vector<std::string> PushedProgram::take_notes() { return implementation_->take_notes(); }

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "connectors/network/transfer.h"
-#include "engine/federation/pushed_program.h"
+#include "engine/federation/stand_in.h"
 #include "model/diagnostic.h"
 #include "model/text.h"
 
@@ -18,8 +18,6 @@ using Clock = connectors::Connection::Clock;
 
 constexpr std::size_t kLongestError = std::size_t{64} << 10;
 constexpr std::size_t kLongestShown = 1000;
-// The other node's --retain is not known here, and saving sends nothing.
-constexpr std::size_t kMostBytesBetweenStates = std::size_t{4} << 20;
 
 // Of an error of the service. Empty if a proxy has answered.
 std::string member_of(const std::string& body, std::string_view name) {
@@ -29,40 +27,6 @@ std::string member_of(const std::string& body, std::string_view name) {
   return member != nullptr && member->is_string() ? model::printable(member->get_string(), kLongestShown)
                                                   : "";
 }
-
-// Runs pushed statements at the reader: it turns the raw stream's frames into those that the other node would
-// have sent.
-class StandIn {
- public:
-  StandIn(const Push& statements, const RunOptions& host, const Bookmark& bookmark)
-      : program_(statements, PushLevel::kStatements, host, bookmark.state.bytes),
-        known_until_(bookmark.next),
-        state_size_(bookmark.state.bytes.size()) {}
-
-  // False for a frame that the reader has had.
-  bool take(Frame& frame) {
-    const Portion portion =
-        program_.run(decode_portion(frame.body, program_.schema(), program_.terms()).events, true);
-    frame.notes = program_.take_notes();
-    if (!pace_) pace_.emplace(frame.end.offset, state_size_, kMostBytesBetweenStates);
-    if (known_until_ && frame.end.offset < known_until_->offset) return false;
-    if (frame.end == known_until_) {
-      frame.body = encode_portion({}, false, program_.schema(), program_.terms());
-      frame.notes.clear();
-      return true;
-    }
-    frame.body = encode_portion(portion, true, program_.schema(), program_.terms());
-    if (pace_->is_due(frame.end.offset))
-      pace_->saved(frame.end.offset, frame.state.emplace(SavedState{program_.save()}).bytes.size());
-    return true;
-  }
-
- private:
-  PushedProgram program_;
-  std::optional<LogPosition> known_until_;
-  std::size_t state_size_;
-  std::optional<SavingPace> pace_;
-};
 
 }  // namespace
 
@@ -74,7 +38,7 @@ class Subscriber::Exchange {
         order_(order),
         stands_in_(push == nullptr && owner.plan_.statements),
         http_(owner.plan_.url.peer, owner.connection_) {
-    Request request{owner.plan_.schema, order.bookmark, owner.plan_.url.starts_at_end && !owner.has_skipped_};
+    Request request{owner.plan_.schema, order.bookmark, owner.plan_.url.starts_at_end};
     if (push != nullptr) request.push = *push;
     if (stands_in_) request.bookmark.state = {};
     request_ = encode(request);
@@ -192,6 +156,15 @@ std::optional<std::string> Subscriber::subscribe(const Mailbox::Order& order, co
   return heed_refusal(exchange.status(), exchange.pending, push != nullptr);
 }
 
+// Where the oldest events lead up to the same gap again, the log is damaged there.
+void Subscriber::skip_gap(const std::string& reason) {
+  const std::optional<LogPosition> next = mailbox_.order().bookmark.next;
+  if (!next && plan_.url.starts_at_end) throw Broken(reason);
+  plan_.url.starts_at_end = mailbox_.skip_gap() && (!next || std::exchange(gap_, next) == next);
+  connection_.note(fmt::format("warning: {}; going on with {}", reason,
+                               plan_.url.starts_at_end ? "new events" : "those that it has"));
+}
+
 std::optional<std::string> Subscriber::heed_refusal(long status, const std::string& body, bool has_pushed) {
   const std::string reason = member_of(body, "reason");
   if (has_pushed && (status == 409 || status == 413))
@@ -199,10 +172,7 @@ std::optional<std::string> Subscriber::heed_refusal(long status, const std::stri
   if (status == 410 && !reason.empty()) {
     if (!plan_.url.skips_gaps)
       throw Refused(reason, "the URL's option skip-gaps goes on with the events that it has");
-    if (!mailbox_.order().bookmark.next) throw Broken(reason);
-    connection_.note("warning: " + reason + "; going on with the events that it has");
-    mailbox_.skip_gap();
-    has_skipped_ = true;
+    skip_gap(reason);
     return std::nullopt;
   }
   if ((status == 400 || status == 404 || status == 422) && !reason.empty())

@@ -37,14 +37,15 @@ class Subscriber {
   // declines.
   std::optional<std::string> subscribe(const Mailbox::Order& order, const Push* push);
   std::optional<std::string> heed_refusal(long status, const std::string& body, bool has_pushed);
+  void skip_gap(const std::string& reason);
 
   Plan plan_;
   Mailbox& mailbox_;
   std::function<void()> wake_;
   std::atomic<bool> is_stopping_ = false;
-  std::string declined_;  // why, at the attempt under way
-  std::string told_;      // the last note of that
-  bool has_skipped_ = false;
+  std::string declined_;            // why, at the attempt under way
+  std::string told_;                // the last note of that
+  std::optional<LogPosition> gap_;  // the last that was skipped
   connectors::Connection connection_;
 };
 

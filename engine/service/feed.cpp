@@ -17,6 +17,7 @@ constexpr std::chrono::milliseconds kLongestSilence(1000);
 constexpr std::chrono::milliseconds kLongestHold(100);
 constexpr std::size_t kBytesAtOnce = std::size_t{64} << 10;
 constexpr std::size_t kMostBytesOfTerms = std::size_t{16} << 20;
+constexpr std::size_t kBytesForEachOfState = 100;
 // So that the events since the last state are still there for a reader that has been away.
 constexpr std::size_t kStatesInLog = 4;
 
@@ -34,7 +35,9 @@ Feed::Feed(const StreamLog& log, federation::Request request, Host host)
   const federation::Bookmark& bookmark = request.bookmark;
   const LogPosition next = bookmark.next.value_or(request.starts_at_end ? extent->end : extent->oldest);
   cursor_.emplace(log, bookmark.state_at.value_or(next));
-  if (!cursor_->is_in_log() || !StreamLog::Cursor(log, next).is_in_log()) {
+  if (!cursor_->is_in_log() || (bookmark.state_at && !StreamLog::Cursor(log, next).is_in_log())) {
+    if (!bookmark.next && log.extent().value_or(*extent).oldest != extent->oldest)
+      throw Refusal(Kind::kFull, "the oldest events have just been deleted");
     throw Refusal(Kind::kGone,
                   "the node no longer has the events of '" + log.schema().name + "' that come next",
                   "it keeps as many as --retain allows");
@@ -42,7 +45,7 @@ Feed::Feed(const StreamLog& log, federation::Request request, Host host)
   if (request.push) start_program(*request.push, bookmark.state);
   if (program_) known_until_ = next.offset;
   terms_ = std::make_unique<model::TermTable>();
-  queue({Frame::Kind::kPortion, federation::encode_portion({}, false, schema_, *terms_),
+  queue({Frame::Kind::kPortion, federation::encode_portion({}, schema_, *terms_),
          program_ ? next : cursor_->position(), next == extent->end});
 }
 
@@ -64,10 +67,8 @@ void Feed::start_program(const federation::Push& push, const federation::SavedSt
   }
   schema_ = program_->schema();
   projection_.emplace(log_.schema(), schema_);
-  // Without filters, no statement of the reader looks at them. But its enrichment opens each graph.
-  sends_attributes_ = program_->has_filters() || schema_.attributes.back().name.empty();
-  if (push.reported > 0)
-    pace_.emplace(cursor_->position().offset, state.bytes.size(), log_.capacity() / kStatesInLog);
+  const federation::SavingPace::Rate rate{kBytesForEachOfState, log_.capacity() / kStatesInLog};
+  if (push.reported > 0) pace_.emplace(rate, cursor_->position().offset, state.bytes.size());
 }
 
 void Feed::queue(Frame frame) {
@@ -85,17 +86,17 @@ bool Feed::take_record() {
     if (is_first_new) program_->want_next_event();
     take_pushed(projection_->of(std::move(*events)), frame);
   } else {
-    frame.body = federation::encode_portion({projection_->of(std::move(*events))}, true, schema_, *terms_);
+    frame.body = federation::encode_portion({projection_->of(std::move(*events))}, schema_, *terms_);
     queue(std::move(frame));
   }
   return true;
 }
 
-void Feed::take_pushed(model::EventBatch events, Frame& frame) {
-  const federation::Portion portion = program_->run(std::move(events), false);
+void Feed::take_pushed(const model::EventBatch& events, Frame& frame) {
+  const federation::Portion portion = program_->run(events, false);
   frame.notes = program_->take_notes();
   if (frame.end.offset <= known_until_) return;
-  frame.body = federation::encode_portion(portion, sends_attributes_, schema_, program_->terms());
+  frame.body = federation::encode_portion(portion, schema_, program_->terms());
   if (pace_ && pace_->is_due(frame.end.offset)) {
     federation::SavedState& state = frame.state.emplace(federation::SavedState{program_->save()});
     state.seal = connectors::seal_of(state.bytes, secret_);

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "engine/federation/pushed_program.h"
+#include "engine/federation/saving_pace.h"
 #include "engine/service/projection.h"
 #include "engine/service/stream_log.h"
 
@@ -31,7 +32,7 @@ class Feed {
   void start_program(const federation::Push& push, const federation::SavedState& state);
   // False if the log does not go on.
   bool take_record();
-  void take_pushed(model::EventBatch events, federation::Frame& frame);
+  void take_pushed(const model::EventBatch& events, federation::Frame& frame);
   void queue(federation::Frame frame);
 
   const StreamLog& log_;
@@ -43,7 +44,6 @@ class Feed {
   std::optional<Projection> projection_;
   std::unique_ptr<model::TermTable> terms_;  // without a program
   std::optional<federation::PushedProgram> program_;
-  bool sends_attributes_ = true;
   std::optional<federation::SavingPace> pace_;
 
   std::string queued_;

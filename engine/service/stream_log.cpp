@@ -217,12 +217,16 @@ std::optional<std::string> StreamLog::Cursor::body(LogPosition& after) {
   {
     const std::lock_guard lock(log_.mutex_);
     const auto next = log_.segments_.upper_bound(position_.offset);
-    if (next == log_.segments_.begin() || !log_.end_) return std::nullopt;
-    const auto [first, hash] = *std::prev(next);
-    if (std::exchange(segment_, first) != first)
-      file_ = connectors::Descriptor(open(log_.path_of({first, hash}).c_str(), O_RDONLY | O_CLOEXEC));
+    if (!log_.end_) return std::nullopt;
+    // A segment that is open is read to its end, even if it is deleted meanwhile.
+    if (next != log_.segments_.begin()) {
+      const auto [first, hash] = *std::prev(next);
+      if (std::exchange(segment_, first) != first)
+        file_ = connectors::Descriptor(open(log_.path_of({first, hash}).c_str(), O_RDONLY | O_CLOEXEC));
+    }
     end = next == log_.segments_.end() ? log_.end_->offset : std::min(next->first, log_.end_->offset);
   }
+  if (!segment_) return std::nullopt;
   const std::size_t at = kHeader.size() + position_.offset - *segment_;
   std::string frame;
   if (position_.offset >= end || !file_.read_at(at, kFrame, frame) || frame.size() < kFrame)

@@ -69,11 +69,11 @@ std::string describe(const Publications& publications) {
   if (accepts == PushLevel::kStatements) {
     add_feature("semcep:PushedStatements",
                 "vprov:S2SOperator, vprov:S2ROperator, vprov:R2ROperator, vprov:R2SOperator");
-    for (const Publications::File& file : publications.files()) {
-      service.push_back(fmt::format("vsd:availableGraph [ {}semcep:sha256 \"{}\" ]",
-                                    file.name.empty() ? "" : "dct:title " + literal(file.name) + " ; ",
-                                    file.digest));
-    }
+  }
+  for (const Publications::File& file : publications.files()) {
+    service.push_back(fmt::format("vsd:availableGraph [ {}semcep:sha256 \"{}\" ]",
+                                  file.name.empty() ? "" : "dct:title " + literal(file.name) + " ; ",
+                                  file.digest));
   }
   return std::string(kPrefixes) + statement("<>", descriptor) + statement("<#service>", service) + rest;
 }

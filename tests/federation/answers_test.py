@@ -143,6 +143,17 @@ class Answers(NodeTest):
         run.stop()
         self.assertEqual(run.matches()[1]["time"], "2023-11-14T22:01:03Z")
 
+    def test_silence_moves_the_clock_at_the_publisher(self):
+        streams = "STREAM ticks (symbol STRING, volume INTEGER)\n"
+        self.publish("--idle 100ms --checkpoint-every 50ms", streams)
+        self.write("p.cep", streams + QUIET.replace("3s", "200ms"))
+        run = self.read()
+        self.post(['{"symbol": "A", "volume": 99}'])
+        run.wait_until(run.matches)
+        self.assertEqual(run.matches()[0]["symbol"], "A")
+        self.assertEqual(self.peer.get("programs/streams")["events"], 1)
+        self.peer.get("programs/streams/plan")
+
     def test_the_publisher_orders_events_and_counts_the_late(self):
         self.publish(delay="2s")
         self.write_program(BIG + STRICT)

@@ -7,7 +7,8 @@ import time
 import unittest
 
 from harness import SANITIZED
-from nodes import BIG, CARS, CHECKPOINTS, END, SECTORS, SUMS, TESTS, NodeTest, ticks
+from nodes import BIG, CARS, CHECKPOINTS, END, SECTORS, SUMS, TESTS, TICKS, NodeTest, ticks
+from programs import NEWS, news
 from serving import TOKEN, wait_until
 
 KILLS = 3 if SANITIZED else 8
@@ -70,6 +71,25 @@ class Faults(NodeTest):
         self.post(self.parts[-1])
         self.assert_same(self.output_of(run), self.wanted)
         self.assertNotIn("declines", run.notes())
+
+    def test_rows_that_wait_for_another_stream_outlast_a_kill(self):
+        self.publish("--kb ../kb.ttl")
+        self.post(self.lines)
+        self.write("news.cep", NEWS)
+        other = self.serve("other", "../news.cep --publish news --max-delay 0s")
+        told = [*news(1000).splitlines(keepends=True), END]
+        self.write("news.jsonl", "".join(told))
+        self.write_program(BIG + SUMS + "EVENT Told { MATCH news }\n" + SILENT.split("RULES")[0], NEWS + TICKS)
+        self.assertEqual(self.pushed("--input news=news.jsonl")["statements"], ["Silent", "Sums"])
+        options = f"{CHECKPOINTS} --idle 1h --input news=semcep://127.0.0.1:{other.port}/news"
+        for begin in range(0, 900, 300):
+            other.post("".join(told[begin : begin + 300]), "news")
+            run = self.read(options)
+            run.wait_until(lambda run=run, begin=begin: run.output.exists() and run.output.read_text().count("Told") > begin + 290)
+            time.sleep(self.dice.uniform(0, 0.1))
+            run.kill()
+        other.post("".join(told[900:]), "news")
+        self.assert_same(self.output_of(self.read(options)), self.answer(self.lines, "--input news=news.jsonl"))
 
     def test_statements_come_home_with_their_state_when_the_node_declines(self):
         self.publish("--kb ../kb.ttl --retain 1MB")
@@ -145,6 +165,14 @@ class Gaps(NodeTest):
         damaged[100] ^= 1
         first.write_bytes(damaged)
         self.assertIn("no longer has the events", self.read().end(1))
+        run = self.read(query="?skip-gaps")
+        run.wait_for_note("going on with new events")
+
+    def test_damage_in_mid_log_is_skipped_in_the_end(self):
+        self.leave_a_reader_behind()
+        last = self.segments()[-1]
+        last.write_bytes(last.read_bytes()[:-1] + b"\xff")
+        self.read(query="?skip-gaps").wait_for_note("going on with new events")
 
 
 class Formats(NodeTest):

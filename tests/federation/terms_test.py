@@ -13,6 +13,17 @@ VOCABULARIES = """PREFIX dcat: <http://www.w3.org/ns/dcat#> PREFIX dct: <http://
 PREFIX semcep: <urn:semcep:> PREFIX vocals: <http://w3id.org/rsp/vocals#>
 PREFIX vsd: <http://w3id.org/rsp/vocals-sd#>
 """
+ROUTE = "/v1/streams/ticks/subscription"
+EACH = b"STREAM ticks (symbol STRING) EVENT E { MATCH ticks }"
+
+
+def request_with(program, state=b""):
+    """In version 1 of the format: no attributes, no position, no params, and one statement."""
+
+    def text(string):
+        return bytes([len(string)]) + string
+
+    return b"\1\0\0" + text(b"\1\0\0" + text(state) + text(b"")) + b"\0\1" + text(program) + b"\0\1"
 
 
 class Description(NodeTest):
@@ -92,20 +103,30 @@ class Declining(NodeTest):
         )
         self.assertIn(b"volume > 50", self.relay.requests[-1])
 
-    def test_a_pushed_program_names_no_file(self):
-        def text(string):
-            return bytes([len(string)]) + string
-
+    def test_for_lack_of_room(self):
         self.publish_ticks("")
-        program = b'KNOWLEDGE "../kb.ttl" STREAM ticks (n STRING) EVENT E { MATCH ticks }'
-        bookmark = b"\1\0\0\0\0"
-        request = b"\1\0\0" + text(bookmark) + b"\0\1" + text(program) + b"\0\1"
-        route = "/v1/streams/ticks/subscription"
-        self.assertIn("offers no file", self.peer.ask("POST", route, request, 409).json["reason"])
-        forged = request.replace(text(bookmark), text(b"\1\0\0" + text(b"state") + text(b"seal")))
-        self.assertIn("not this node's", self.peer.ask("POST", route, forged, 409).json["reason"])
+        for _ in range(64):
+            connection = self.peer.connect()
+            self.addCleanup(connection.close)
+            connection.request("POST", ROUTE, request_with(EACH))
+            self.assertEqual(self.enterContext(connection.getresponse()).status, 200)
+        self.assert_falls_back(BIG, "it has no room for more")
+
+    def test_a_pushed_program_keeps_to_the_rules_of_access(self):
+        self.publish_ticks("")
+        for request, reason in [
+            (request_with(b'KNOWLEDGE "../kb.ttl" ' + EACH), "offers no file"),
+            (request_with(b'INCLUDE "../streams.cep" EVENT E { MATCH ticks }'), "offers no file"),
+            (request_with(b"STREAM other (n STRING) " + EACH), "reads one stream"),
+            (request_with(EACH, state=b"made up"), "not this node's"),
+        ]:
+            self.assertIn(reason, self.peer.ask("POST", ROUTE, request, 409).json["reason"])
+
+    def test_a_request_that_is_cut_short(self):
+        self.publish()
+        request = request_with(EACH)
         for size in range(len(request)):
-            self.peer.ask("POST", route, request[:size], 400)
+            self.peer.ask("POST", ROUTE, request[:size], 400)
 
 
 class Urls(NodeTest):
