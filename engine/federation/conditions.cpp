@@ -79,6 +79,7 @@ std::string Conditions::of(std::size_t number, kb::Knowledge* knowledge) {
     if (can_be_worded(filter)) all.push_back(sparql::to_sparql(filter, style));
   }
   std::vector<std::string> any;
+  any.reserve(test.alternatives.size());
   for (const std::size_t alternative : test.alternatives) any.push_back(of(alternative, knowledge));
   if (std::ranges::count(any, "") == 0) all.push_back(joined(std::move(any), "||"));
 

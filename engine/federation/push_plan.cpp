@@ -48,6 +48,7 @@ PushPlan::PushPlan(const Job& job, Excerpts& excerpts, Circumstances circumstanc
 
 std::vector<PushPlan::Reader> PushPlan::readers() const {
   std::vector<Reader> all;
+  all.reserve(job_.demand.statements.size() + job_.demand.reasoners.size());
   for (const planner::StatementDemand& demand : job_.demand.statements) all.push_back(reader_of(demand));
   for (const planner::ReasonerDemand& demand : job_.demand.reasoners) all.push_back(reader_of(demand));
   const patterns::Stream& stream = job_.program.streams[circumstances_.stream];

@@ -71,9 +71,9 @@ void Feed::start_program(const federation::Push& push, const federation::SavedSt
   if (push.reported > 0) pace_.emplace(rate, cursor_->position().offset, state.bytes.size());
 }
 
-void Feed::queue(Frame frame) {
-  latest_.reset();
+void Feed::queue(const Frame& frame) {
   queued_ += encode(frame);
+  latest_.reset();
 }
 
 bool Feed::take_record() {
@@ -87,7 +87,7 @@ bool Feed::take_record() {
     take_pushed(projection_->of(std::move(*events)), frame);
   } else {
     frame.body = federation::encode_portion({projection_->of(std::move(*events))}, schema_, *terms_);
-    queue(std::move(frame));
+    queue(frame);
   }
   return true;
 }
@@ -105,7 +105,7 @@ void Feed::take_pushed(const model::EventBatch& events, Frame& frame) {
   if (portion.events.size() == 0 && portion.rows.empty() && !frame.state && frame.notes.empty()) {
     latest_ = std::move(frame);
   } else {
-    queue(std::move(frame));
+    queue(frame);
   }
 }
 

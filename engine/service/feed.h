@@ -33,7 +33,7 @@ class Feed {
   // False if the log does not go on.
   bool take_record();
   void take_pushed(const model::EventBatch& events, federation::Frame& frame);
-  void queue(federation::Frame frame);
+  void queue(const federation::Frame& frame);
 
   const StreamLog& log_;
   Host host_;

@@ -57,8 +57,8 @@ Projection::Projection(const Schema& published, const Schema& wanted)
                "declare that time as the first TIMESTAMP");
       column.reset();
     } else if (!column) {
-      std::vector<std::string> names;
-      for (const Attribute& each : published.attributes) names.push_back(each.name);
+      std::vector<std::string> names(published.attributes.size());
+      std::ranges::transform(published.attributes, names.begin(), &Attribute::name);
       refuse(published, fmt::format("has no attribute '{}'", name),
              hint_for_name(attribute.name, names, "its attributes"));
     } else if (const model::AttributeType type = published.attributes[*column].type; type != attribute.type) {
@@ -75,6 +75,7 @@ model::EventBatch Projection::of(model::EventBatch events) const {
   if (has_graphs_ && events.size() > 0 && !events.columns[model::kShapeColumn].front().is_bound())
     events.resize(0);
   std::vector<std::vector<model::Value>> columns;
+  columns.reserve(columns_.size());
   for (const std::optional<std::size_t> column : columns_)
     columns.push_back(column ? events.columns[*column] : std::vector<model::Value>(events.size()));
   if (time_) std::ranges::transform(events.times, columns[*time_].begin(), model::Value::date_time);

@@ -59,6 +59,7 @@ std::shared_ptr<Feed> Publications::subscribe(const std::string& stream, std::st
       std::ranges::find_if(all_, [&](const Publication& each) { return each.stream.goes_by(stream); });
   if (found == all_.end()) {
     std::vector<std::string> names;
+    names.reserve(all_.size());
     for (const Publication& each : all_) names.push_back(each.stream.schema.name);
     throw Refusal(Refusal::Kind::kUnknown, "the node publishes no stream '" + model::printable(stream) + "'",
                   names.empty() ? "its operator can do so with --publish"

@@ -12,13 +12,16 @@ from nodes import BIG, CARS, DONE, END, PREFIX, SECTORS, START, SUMS, TESTS, TIC
 SEEDS = int(os.environ.get("SEMCEP_TWIN_SEEDS", 6 if SANITIZED else 40))
 KB = "--kb kb.ttl"
 
-QUIET = """EVENT Quiet { MATCH ticks AS a { FILTER (a.volume > 90) } SEQ NOT ticks AS b { FILTER (b.volume < 5) }
+QUIET = """EVENT Quiet {
+  MATCH ticks AS a { FILTER (a.volume > 90) } SEQ NOT ticks AS b { FILTER (b.volume < 5) }
   WITHIN 3s SELECT a.symbol AS symbol }
 """
-STRICT = """EVENT Twice { MATCH STRICT ticks AS a { FILTER (a.volume > 80) } SEQ ticks AS b { FILTER (b.volume > 80) }
+STRICT = """EVENT Twice {
+  MATCH STRICT ticks AS a { FILTER (a.volume > 80) } SEQ ticks AS b { FILTER (b.volume > 80) }
   WITHIN 1m }
 """
-COUNTED = """EVENT Near { MATCH ticks AS a { FILTER (a.volume > 90) } SEQ ticks AS b { FILTER (b.volume > 90) }
+COUNTED = """EVENT Near {
+  MATCH ticks AS a { FILTER (a.volume > 90) } SEQ ticks AS b { FILTER (b.volume > 90) }
   WITHIN 5 EVENTS }
 """
 MOVING = TICKS.replace(")", ", mean DOUBLE = AVG(price) OVER 10s BY symbol)")
@@ -35,7 +38,8 @@ RULES right CLOCK 1s { go :- ticks("B", _, V), V > 70, left::seen [2 sec]. }
 JOINED = """EVENT Ripple { MATCH ALL ticks AS a { ?a1 :symbol a.symbol } SEQ
   ticks AS b { ?b1 :symbol b.symbol ; :supplies ?a1 } WITHIN 1s SELECT ?a1, b.volume AS volume }
 """
-RISING = """EVENT Rising { MATCH STRICT Sums AS a SEQ Sums AS b { FILTER (b.sum > a.sum) } WITHIN 1m PARTITION BY s }
+RISING = """EVENT Rising {
+  MATCH STRICT Sums AS a SEQ Sums AS b { FILTER (b.sum > a.sum) } WITHIN 1m PARTITION BY s }
 """
 GRAPHS = """REGISTER RSTREAM Lots AS CONSTRUCT { ?t :is :Large }
 FROM NAMED WINDOW :w ON ticks [RANGE 5s STEP 5s] WHERE { WINDOW :w { ?t :lot/:volume ?v } FILTER (?v > 95) }
@@ -102,7 +106,9 @@ class Answers(NodeTest):
 
     def test_star_moves_under_a_twentieth_of_the_bytes(self):
         self.semcep("generate . --ticks 60k")
-        self.write("p.cep", f'INCLUDE "{TESTS.parent}/bench/workloads/star.cep"\n{DONE}'.replace("1h", "365d"))
+        self.write(
+            "p.cep", f'INCLUDE "{TESTS.parent}/bench/workloads/star.cep"\n{DONE}'.replace("1h", "365d")
+        )
         head, *rows = (self.folder / "ticks.csv").read_text().splitlines(keepends=True)
         end = json.dumps({"@time": int(rows[0].split(",")[0]) + 365 * 86_400_000})
         self.publish("--max-ahead 36500d")

@@ -79,17 +79,24 @@ class Faults(NodeTest):
         other = self.serve("other", "../news.cep --publish news --max-delay 0s")
         told = [*news(1000).splitlines(keepends=True), END]
         self.write("news.jsonl", "".join(told))
-        self.write_program(BIG + SUMS + "EVENT Told { MATCH news }\n" + SILENT.split("RULES")[0], NEWS + TICKS)
+        self.write_program(
+            BIG + SUMS + "EVENT Told { MATCH news }\n" + SILENT.split("RULES")[0], NEWS + TICKS
+        )
         self.assertEqual(self.pushed("--input news=news.jsonl")["statements"], ["Silent", "Sums"])
         options = f"{CHECKPOINTS} --idle 1h --input news=semcep://127.0.0.1:{other.port}/news"
         for begin in range(0, 900, 300):
             other.post("".join(told[begin : begin + 300]), "news")
             run = self.read(options)
-            run.wait_until(lambda run=run, begin=begin: run.output.exists() and run.output.read_text().count("Told") > begin + 290)
+            run.wait_until(
+                lambda run=run, begin=begin: run.output.exists()
+                and run.output.read_text().count("Told") > begin + 290
+            )
             time.sleep(self.dice.uniform(0, 0.1))
             run.kill()
         other.post("".join(told[900:]), "news")
-        self.assert_same(self.output_of(self.read(options)), self.answer(self.lines, "--input news=news.jsonl"))
+        self.assert_same(
+            self.output_of(self.read(options)), self.answer(self.lines, "--input news=news.jsonl")
+        )
 
     def test_statements_come_home_with_their_state_when_the_node_declines(self):
         self.publish("--kb ../kb.ttl --retain 1MB")
@@ -176,7 +183,7 @@ class Gaps(NodeTest):
 
 
 class Formats(NodeTest):
-    """format-1/ has a publisher after 500 ticks, and a reader after 400. Every later semcep goes on from them."""
+    """format-1/ has a publisher after 500 ticks, and a reader after 400. Later versions must go on."""
 
     FIXTURE = TESTS / "federation/format-1"
 

@@ -49,7 +49,9 @@ class Description(NodeTest):
         )
         self.assertEqual(self.select("SELECT ?n { ?s a vocals:RDFStream ; dct:title ?n }"), ["alarms"])
         self.assertEqual(
-            self.select("SELECT ?hash { ?s a vsd:ProcessingService ; vsd:availableGraph/semcep:sha256 ?hash }"),
+            self.select(
+                "SELECT ?hash { ?s a vsd:ProcessingService ; vsd:availableGraph/semcep:sha256 ?hash }"
+            ),
             [hashlib.sha256(KNOWLEDGE.encode()).hexdigest()],
         )
 
@@ -196,10 +198,14 @@ class Explaining(NodeTest):
     def test_what_is_pushed_and_why_not_more(self):
         self.publish()
         text = self.explain(BIG + CARS + SUMS)
-        self.assertRegex(text, r'runs there +Sums\n +sends if +e.volume > 95\n +sends if +e.symbol IN \("A", "B"\)')
+        self.assertRegex(
+            text, r'runs there +Sums\n +sends if +e.volume > 95\n +sends if +e.symbol IN \("A", "B"\)'
+        )
         text = self.explain(SUMS, "?push=filters")
         self.assertIn("sends  every event", text)
-        self.assertIn("Sums needs every event, as it is a windowed query; it runs here, since the URL has", text)
+        self.assertIn(
+            "Sums needs every event, as it is a windowed query; it runs here, since the URL has", text
+        )
         self.assertEqual(self.relay.requests, [])
 
 
