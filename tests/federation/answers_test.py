@@ -98,7 +98,7 @@ class Answers(NodeTest):
             options = KB + " --input news=news.jsonl" * has_news
             pushed = self.pushed(options)
             kinds.update(kind for kind in ["statements", "filters"] if pushed[kind])
-            run = self.read(options)
+            run = self.read(f"{options} --idle 1h")
             answer = self.answer([*self.lines[:-1:3], END], options)
             self.assert_same(self.output_of(run), answer, f"seed {seed}\n{streams}{statements}")
             self.assertNotIn("declines", run.notes())

@@ -51,6 +51,9 @@ class Faults(NodeTest):
         for part in self.parts[:-1]:
             run = self.read(RESUMING)
             self.feed(run, part)
+            # One checkpoint is certain, for the last assertions.
+            if part is self.parts[-2]:
+                run.stop()
             run.kill()
         self.post(self.parts[-1])
         run = self.read(RESUMING)
@@ -130,12 +133,18 @@ class Faults(NodeTest):
 class Gaps(NodeTest):
     def leave_a_reader_behind(self):
         self.write_program(BIG + SUMS)
-        self.lines = ticks(6000)
+        self.lines = ticks(3000)
         self.publish("--retain 32KB")
-        self.post(self.lines[:200])
+        self.post_slowly(0, 200)
         run = self.read(CHECKPOINTS)
         run.wait_until(run.matches)
         run.stop()
+
+    def post_slowly(self, begin, end):
+        """So that each post is a record of its own."""
+        for at in range(begin, end, 100):
+            self.post(self.lines[at : at + 100])
+            self.peer.wait_for("streams", events=at + 100)
 
     def segments(self):
         return sorted((self.folder / "peer/semcep-state/programs/streams/published/ticks").iterdir())
@@ -148,8 +157,8 @@ class Gaps(NodeTest):
                 return False
 
         self.leave_a_reader_behind()
-        self.post([*self.lines[200:], END])
-        self.peer.wait_for("streams", events=6000)
+        self.post_slowly(200, 3000)
+        self.post([END])
         wait_until(is_bounded, "old segments to go")
         self.assertRegex(self.read(CHECKPOINTS).end(1), "no longer has the events(.|\n)*skip-gaps")
         run = self.read(CHECKPOINTS, "?skip-gaps")
