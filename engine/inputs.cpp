@@ -9,6 +9,7 @@
 #include "connectors/url.h"
 #include "engine/named_source.h"
 #include "model/text.h"
+#include "patterns/dependencies.h"
 
 namespace semcep::engine {
 namespace {
@@ -23,13 +24,9 @@ std::string as_argument(const std::string& stream, const std::string& location) 
 std::size_t stream_for(const NamedSource& source, const patterns::Program& program) {
   std::vector<std::string> names;
   std::optional<std::size_t> found;
-  for (std::size_t stream = 0; stream < program.streams.size(); ++stream) {
-    if (!takes_input(program.streams[stream])) continue;
+  for (const std::size_t stream : input_streams(program)) {
     names.push_back(program.streams[stream].schema.name);
-    const std::optional<patterns::GraphInput>& rdf = program.streams[stream].rdf;
-    if (source.name.empty() || source.name == names.back() ||
-        (rdf && source.name == "<" + rdf->stream_iri + ">"))
-      found = stream;
+    if (source.name.empty() || goes_by(program.streams[stream], source.name)) found = stream;
   }
   if (names.empty()) throw model::UsageError("--input: the program has no stream that reads an input");
   if (source.name.empty() && names.size() > 1) {
@@ -49,6 +46,31 @@ std::size_t stream_for(const NamedSource& source, const patterns::Program& progr
 
 bool takes_input(const patterns::Stream& stream) {
   return !stream.producer && !stream.every && stream.members.empty();
+}
+
+std::vector<std::size_t> input_streams(const patterns::Program& program) {
+  std::vector<std::size_t> streams;
+  for (std::size_t stream = 0; stream < program.streams.size(); ++stream) {
+    if (takes_input(program.streams[stream])) streams.push_back(stream);
+  }
+  return streams;
+}
+
+std::vector<std::size_t> inputs_read_by(const patterns::Program& program,
+                                        const std::vector<std::size_t>& producers) {
+  std::vector<bool> is_read(program.streams.size());
+  for (const std::size_t producer : producers) {
+    for (const patterns::Source& source : patterns::sources_of(program, producer)) {
+      for (const std::size_t stream : patterns::streams_of(program, source.stream)) is_read[stream] = true;
+    }
+  }
+  std::vector<std::size_t> streams = input_streams(program);
+  std::erase_if(streams, [&](std::size_t stream) { return !is_read[stream]; });
+  return streams;
+}
+
+bool goes_by(const patterns::Stream& stream, std::string_view name) {
+  return name == stream.schema.name || (stream.rdf && name == "<" + stream.rdf->stream_iri + ">");
 }
 
 std::vector<std::vector<std::string>> assign_inputs(const Job& job,

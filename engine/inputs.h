@@ -10,6 +10,12 @@ namespace semcep::engine {
 
 // False for a stream whose events the program makes itself.
 bool takes_input(const patterns::Stream& stream);
+std::vector<std::size_t> input_streams(const patterns::Program& program);
+// Those of them that the producers name as their sources.
+std::vector<std::size_t> inputs_read_by(const patterns::Program& program,
+                                        const std::vector<std::size_t>& producers);
+// By its name, or its `<iri>`.
+bool goes_by(const patterns::Stream& stream, std::string_view name);
 
 // For each stream, the files that --input gives it. Throws model::UsageError where they do not fit the
 // program.

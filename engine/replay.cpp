@@ -67,18 +67,20 @@ Replay::Replay(Job& job, const RunOptions& options, const std::vector<std::vecto
       latency_(job, options),
       links_(job, options, inputs, knowledge, pipeline_, origin),
       sources_(pinned(job), options, inputs, reading_options(), origin, links_),
-      merger_(job.program, batch_size(job, options)) {
+      merger_(job.program, batch_size(job, options)),
+      sweeper_(job.terms, options.reclaim_after) {
   if (sources_.are_live() && options.speed > 0)
     throw model::UsageError("--speed paces a replay, and a live source has its own pace");
   for (std::size_t stream = 0; stream < inputs.size(); ++stream) {
     if (job.program.streams[stream].every) merger_.add_ticker(stream);
-    if (auto source = sources_.take(stream)) merger_.add_source(stream, std::move(source));
+    auto source = sources_.take(stream);
+    if (!source && origin.open_source) source = origin.open_source(stream, batch_size(job, options));
+    if (source) merger_.add_source(stream, std::move(source));
   }
   if (!origin.checkpoint.parts.empty()) {
     merger_.restore(origin.checkpoint, job.terms);
     started_afresh_ = pipeline_.restore(origin.checkpoint, fingerprints());
   }
-  live_terms_memory_ = job.terms.memory();
 }
 
 connectors::SourceOptions Replay::reading_options() {
@@ -107,19 +109,27 @@ std::optional<model::Time> Replay::next_time() {
   }
 }
 
+void Replay::run_round(model::Time until) {
+  has_begun_ = true;
+  merger_.take(pipeline_.round(), until);
+  pipeline_.run_round();
+  latency_.check(enricher_);
+  if (observer_) observer_();
+  progress_.replayed(pipeline_.events());
+}
+
 void Replay::run_rounds(double speed, bool heeds_stop) {
   Pace pace(speed);
   for (std::optional<model::Time> next; !(heeds_stop && is_stopped()) && (next = next_time());) {
-    has_begun_ = true;
-    merger_.take(pipeline_.round(),
-                 speed > 0 && *next != model::kDawn ? pace.wait_for(*next) : model::kForever);
-    pipeline_.run_round();
-    latency_.check(enricher_);
-    if (observer_) observer_();
-    progress_.replayed(pipeline_.events());
+    run_round(speed > 0 && *next != model::kDawn ? pace.wait_for(*next) : model::kForever);
     if (speed > 0 || sources_.are_live()) flush();
     reclaim_terms();
   }
+}
+
+void Replay::catch_up() {
+  for (reclaim_terms(); !is_stopped() && next_time().value_or(model::kDawn) != model::kDawn; reclaim_terms())
+    run_round(model::kForever);
 }
 
 void Replay::run() {
@@ -174,15 +184,11 @@ void Replay::flush() {
   sources_.flush();
 }
 
-// Marking costs as much as there are live terms, so it waits for a share of that to be added.
 void Replay::reclaim_terms() {
-  if (job_.terms.memory() < live_terms_memory_ + std::max(options_.reclaim_after, live_terms_memory_ / 4))
-    return;
-  model::LiveTerms live;
-  merger_.mark(live);
-  pipeline_.mark(live);
-  job_.terms.reclaim(live);
-  live_terms_memory_ = job_.terms.memory();
+  sweeper_.sweep_if_due([this](model::LiveTerms& live) {
+    merger_.mark(live);
+    pipeline_.mark(live);
+  });
 }
 
 void Replay::count(RunStats& stats) {

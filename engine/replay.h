@@ -7,6 +7,7 @@
 #include "engine/planning.h"
 #include "engine/progress.h"
 #include "engine/sources.h"
+#include "engine/term_sweeper.h"
 
 namespace semcep::engine {
 
@@ -32,6 +33,8 @@ class Replay {
   // The two halves of `run`. The first ends between rounds, or throws.
   void read_inputs();
   void finish();
+  // For sources that never wait: takes what they have, and returns.
+  void catch_up();
 
   // Between rounds.
   void save(Checkpoint& checkpoint);
@@ -51,6 +54,7 @@ class Replay {
   [[nodiscard]] connectors::SourceOptions reading_options();
   [[nodiscard]] const Fingerprints& fingerprints();
   [[nodiscard]] std::optional<model::Time> next_time();
+  void run_round(model::Time until);
   void run_rounds(double speed, bool heeds_stop);
   void flush();
   void tell_of_open_windows();
@@ -74,7 +78,7 @@ class Replay {
   std::function<void()> observer_;
   bool has_begun_ = false;
   std::uint64_t pending_ = 0;
-  std::size_t live_terms_memory_ = 0;
+  TermSweeper sweeper_;
 };
 
 }  // namespace semcep::engine

@@ -16,6 +16,9 @@ namespace semcep::engine {
 struct Origin {
   Checkpoint checkpoint;  // with no parts at the first start
   connectors::TransportFactory open_transport = connectors::open_transport;
+  // For a stream that has no input: its events, in batches of `batch_size` at most; or null.
+  std::function<std::unique_ptr<connectors::EventSource>(std::size_t stream, std::size_t batch_size)>
+      open_source;
   std::vector<std::string> published;  // streams of which every event is wanted, whatever the program reads
 };
 

@@ -30,40 +30,13 @@ void save(LiveLane& lane, const model::Schema& schema, StateWriter& out) {
   out.integer(heard.newest);
   out.integer(heard.at);
   out.number(heard.follows_wall_clock ? 1 : 0);
-  Precedent& precedent = lane.precedent;
-  out.number(precedent.has_rows ? 1 : 0);
-  out.text(precedent.header);
-  save(precedent.conventions.decimal_mark(), out);
-  out.number(schema.attributes.size());
-  for (std::size_t attribute = 0; attribute < schema.attributes.size(); ++attribute) {
-    out.text(schema.attributes[attribute].name);
-    save(precedent.conventions.date_order(attribute), out);
-    save(precedent.conventions.digits_as_time(attribute), out);
-  }
-  out.number(precedent.next_graph);
-  out.text(precedent.directives);
-  out.text(precedent.unfinished);
+  save_precedent(lane.precedent, schema, out);
   lane.held.save(out);
 }
 
 void restore(LiveLane& lane, const model::Schema& schema, model::Duration downtime, StateReader& in) {
   lane.progress.resume({in.integer(), in.integer(), in.number() != 0}, downtime);
-  Precedent& precedent = lane.precedent;
-  precedent.has_rows = in.number() != 0;
-  precedent.header = in.text();
-  precedent.conventions.decimal_mark() = read_convention(in);
-  for (std::size_t left = in.count(); left > 0; --left) {
-    const std::size_t attribute =
-        std::ranges::find(schema.attributes, in.text(), &model::Attribute::name) - schema.attributes.begin();
-    const Convention order = read_convention(in);
-    const Convention digits = read_convention(in);
-    if (attribute == schema.attributes.size()) continue;
-    precedent.conventions.date_order(attribute) = order;
-    precedent.conventions.digits_as_time(attribute) = digits;
-  }
-  precedent.next_graph = in.number();
-  precedent.directives = in.text();
-  precedent.unfinished = in.text();
+  restore_precedent(lane.precedent, schema, in);
   lane.held.restore(in);
 }
 
@@ -119,6 +92,39 @@ void restore(LiveFeeds& feeds, LiveFeed& feed, model::Duration downtime, StateRe
 }
 
 }  // namespace
+
+void save_precedent(Precedent& precedent, const model::Schema& schema, StateWriter& out) {
+  out.number(precedent.has_rows ? 1 : 0);
+  out.text(precedent.header);
+  save(precedent.conventions.decimal_mark(), out);
+  out.number(schema.attributes.size());
+  for (std::size_t attribute = 0; attribute < schema.attributes.size(); ++attribute) {
+    out.text(schema.attributes[attribute].name);
+    save(precedent.conventions.date_order(attribute), out);
+    save(precedent.conventions.digits_as_time(attribute), out);
+  }
+  out.number(precedent.next_graph);
+  out.text(precedent.directives);
+  out.text(precedent.unfinished);
+}
+
+void restore_precedent(Precedent& precedent, const model::Schema& schema, StateReader& in) {
+  precedent.has_rows = in.number() != 0;
+  precedent.header = in.text();
+  precedent.conventions.decimal_mark() = read_convention(in);
+  for (std::size_t left = in.count(); left > 0; --left) {
+    const std::size_t attribute =
+        std::ranges::find(schema.attributes, in.text(), &model::Attribute::name) - schema.attributes.begin();
+    const Convention order = read_convention(in);
+    const Convention digits = read_convention(in);
+    if (attribute == schema.attributes.size()) continue;
+    precedent.conventions.date_order(attribute) = order;
+    precedent.conventions.digits_as_time(attribute) = digits;
+  }
+  precedent.next_graph = in.number();
+  precedent.directives = in.text();
+  precedent.unfinished = in.text();
+}
 
 std::string save_feeds(LiveFeeds& feeds, model::Time now, const model::TermTable& terms) {
   StateWriter out;

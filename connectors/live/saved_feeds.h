@@ -16,6 +16,10 @@
 
 namespace semcep::connectors {
 
+// The part of a lane from `whether it has had rows` to the unfinished text.
+void save_precedent(Precedent& precedent, const model::Schema& schema, model::StateWriter& out);
+void restore_precedent(Precedent& precedent, const model::Schema& schema, model::StateReader& in);
+
 std::string save_feeds(LiveFeeds& feeds, model::Time now, const model::TermTable& terms);
 
 // `feeds` has its streams and sources, and no transports yet. Sources that only the state has are added.

@@ -1,5 +1,3 @@
-// A file is the line `semcep checkpoint`, then its version, the number of its parts and each part's name and
-// bytes as model::StateWriter spells them, and last the XXH3 hash of all that, in 16 hexadecimal digits.
 #include "engine/checkpoint/folder.h"
 
 #include <algorithm>
@@ -8,54 +6,17 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include "model/diagnostic.h"
 #include "model/lexical.h"
-#include "model/state.h"
 
 namespace semcep::engine {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uint64_t kVersion = 1;
-constexpr std::string_view kOpening = "semcep checkpoint\n";
 constexpr std::string_view kPrefix = "checkpoint-";
-constexpr std::size_t kChecksumLength = 16;
-
-std::uint64_t checksum_of(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
-std::string hexadecimal(std::uint64_t number) { return fmt::format("{:016x}", number); }
-
-std::string encoded(const Checkpoint& checkpoint) {
-  model::StateWriter out;
-  out.number(kVersion);
-  out.number(checkpoint.parts.size());
-  for (const auto& [name, bytes] : checkpoint.parts) {
-    out.text(name);
-    out.text(bytes);
-  }
-  return out.take().insert(0, kOpening);
-}
-
-// None if it is damaged.
-std::optional<Checkpoint> decoded(std::string_view bytes, const fs::path& path) {
-  if (bytes.size() < kOpening.size() + kChecksumLength || !bytes.starts_with(kOpening)) return std::nullopt;
-  const std::string_view body = bytes.substr(0, bytes.size() - kChecksumLength);
-  if (!bytes.ends_with(hexadecimal(checksum_of(body)))) return std::nullopt;
-  model::StateReader in(body.substr(kOpening.size()));
-  if (const std::uint64_t version = in.number(); version > kVersion) {
-    throw model::DataError(fmt::format("{} has format {}, and this semcep reads up to format {}",
-                                       path.string(), version, kVersion),
-                           "go on with the semcep that wrote it, or a newer one");
-  }
-  Checkpoint checkpoint;
-  for (std::size_t left = in.number(); left > 0; --left) {
-    const std::string name(in.text());
-    checkpoint.parts[name] = in.text();
-  }
-  return checkpoint;
-}
+constexpr std::size_t kIdentityLength = 16;
 
 }  // namespace
 
@@ -87,9 +48,9 @@ std::string CheckpointFolder::identity() const {
   const fs::path path = path_ / "identity";
   if (std::error_code unknown; !fs::exists(path, unknown)) {
     std::random_device random;
-    folder_.replace(path, hexadecimal(std::uint64_t{random()} << 32 | random()) + "\n");
+    folder_.replace(path, fmt::format("{:016x}\n", std::uint64_t{random()} << 32 | random()));
   }
-  return HeldFolder::read(path).substr(0, kChecksumLength);
+  return HeldFolder::read(path).substr(0, kIdentityLength);
 }
 
 std::optional<Checkpoint> CheckpointFolder::read(const std::function<bool(const Checkpoint&)>& fits,
@@ -97,7 +58,8 @@ std::optional<Checkpoint> CheckpointFolder::read(const std::function<bool(const 
   const std::vector<std::uint64_t> all = numbers();
   if (!all.empty()) newest_ = all.front();
   for (const std::uint64_t number : all) {
-    std::optional<Checkpoint> checkpoint = decoded(HeldFolder::read(path_of(number)), path_of(number));
+    std::optional<Checkpoint> checkpoint =
+        Checkpoint::decoded(HeldFolder::read(path_of(number)), path_of(number));
     if (checkpoint && fits(*checkpoint)) {
       current_ = number;
       return checkpoint;
@@ -115,15 +77,14 @@ std::optional<Checkpoint> CheckpointFolder::read(const std::function<bool(const 
 }
 
 bool CheckpointFolder::write(const Checkpoint& checkpoint) {
-  std::string bytes = encoded(checkpoint);
-  const std::uint64_t checksum = checksum_of(bytes);
-  if (checksum == checksum_) return false;
-  folder_.replace(path_of(++newest_), bytes += hexadecimal(checksum));
+  const std::string bytes = checkpoint.encoded();
+  if (!checksum_.empty() && bytes.ends_with(checksum_)) return false;
+  folder_.replace(path_of(++newest_), bytes);
   for (const std::uint64_t number : numbers()) {
     if (number != newest_ && number != current_) unlink(path_of(number).c_str());
   }
   current_ = newest_;
-  checksum_ = checksum;
+  checksum_ = bytes.substr(bytes.size() - Checkpoint::kChecksumLength);
   return true;
 }
 

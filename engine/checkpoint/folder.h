@@ -33,9 +33,9 @@ class CheckpointFolder {
 
   std::filesystem::path path_;
   HeldFolder folder_;
-  std::uint64_t newest_ = 0;    // of all, even damaged ones
-  std::uint64_t current_ = 0;   // the one that was read or written last
-  std::uint64_t checksum_ = 0;  // of the one that was written last
+  std::uint64_t newest_ = 0;   // of all, even damaged ones
+  std::uint64_t current_ = 0;  // the one that was read or written last
+  std::string checksum_;       // of the one that was written last
 };
 
 }  // namespace semcep::engine
