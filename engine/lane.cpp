@@ -245,6 +245,8 @@ cep::Wiring Lane::wiring() const {
 
 void Lane::restore(const cep::Snapshot& snapshot, model::Time clock) {
   detector_.restore(wiring(), snapshot, clock);
+  // Partitions that come from a shard that was further on have later events.
+  for (const cep::Snapshot::Event& event : snapshot.events) clock = std::max(clock, event.time);
   sieve_.resume_at(clock);
 }
 

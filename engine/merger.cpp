@@ -130,14 +130,13 @@ std::string Merger::part_for(std::string_view what, std::size_t stream) const {
 }
 
 void Merger::save(Checkpoint& checkpoint, const model::TermTable& terms) const {
-  const auto save_times = [&](const std::string& part, std::initializer_list<Time> times) {
-    model::StateWriter out;
-    for (const Time time : times) out.integer(time);
-    checkpoint.parts[part] = out.take();
-  };
-  save_times("clock", {clock_});
+  set_clock_in(checkpoint, clock_);
   for (const Ticker& ticker : tickers_) {
-    if (ticker.next) save_times(part_for("ticker", ticker.stream), {ticker.period, *ticker.next});
+    if (!ticker.next) continue;
+    model::StateWriter out;
+    out.integer(ticker.period);
+    out.integer(*ticker.next);
+    checkpoint.parts[part_for("ticker", ticker.stream)] = out.take();
   }
   for (const Feed& feed : feeds_) {
     model::StateWriter out(&terms);
@@ -150,6 +149,12 @@ void Merger::save(Checkpoint& checkpoint, const model::TermTable& terms) const {
 Time Merger::clock_in(const Checkpoint& checkpoint) {
   const std::string_view saved = checkpoint.part("clock");
   return saved.empty() ? model::kDawn : model::StateReader(saved).integer();
+}
+
+void Merger::set_clock_in(Checkpoint& checkpoint, Time clock) {
+  model::StateWriter out;
+  out.integer(clock);
+  checkpoint.parts["clock"] = out.take();
 }
 
 Time Merger::clock_in(const Checkpoint& checkpoint, const std::string& stream) {

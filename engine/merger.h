@@ -43,6 +43,7 @@ class Merger {
   // The clock, and the events that have been read but are in no round yet.
   void save(Checkpoint& checkpoint, const model::TermTable& terms) const;
   [[nodiscard]] static model::Time clock_in(const Checkpoint& checkpoint);
+  static void set_clock_in(Checkpoint& checkpoint, model::Time clock);
   // A stream may have been read further than that.
   [[nodiscard]] static model::Time clock_in(const Checkpoint& checkpoint, const std::string& stream);
   // Call it once the sources and tickers have been added.

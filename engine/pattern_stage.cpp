@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/checkpoint/saved_parts.h"
+
 namespace semcep::engine {
 namespace {
 
@@ -138,34 +140,24 @@ void PatternStage::mark(model::LiveTerms& live) {
   for (const auto& lane : lanes_) lane->detector().mark(live);
 }
 
-// Streams stand by their names, as an edit may give them other numbers.
 void PatternStage::save(model::StateWriter& out) {
-  cep::Snapshot snapshot;
-  for (const auto& lane : lanes_) lane->save(snapshot);
-  snapshot.renumber(lanes_.size() == 1);
-  std::vector<std::size_t> streams;
-  for (cep::Snapshot::Event& event : snapshot.events) {
-    const std::size_t place = std::ranges::find(streams, event.stream) - streams.begin();
-    if (place == streams.size()) streams.push_back(event.stream);
-    event.stream = place;
-  }
-  out.number(streams.size());
-  for (const std::size_t stream : streams) out.text(program_.streams[stream].schema.name);
-  snapshot.write(out);
+  SavedPattern saved;
+  for (const auto& lane : lanes_) lane->save(saved.snapshot);
+  saved.snapshot.renumber(lanes_.size() == 1);
+  for (cep::Snapshot::Event& event : saved.snapshot.events)
+    event.stream = saved.place_of(program_.streams[event.stream].schema.name);
+  saved.write(out);
 }
 
 void PatternStage::restore(model::StateReader& in, model::Time clock) {
-  std::vector<std::size_t> streams(in.count());
-  for (std::size_t& stream : streams) {
-    const auto name_of = [](const patterns::Stream& each) -> const std::string& { return each.schema.name; };
-    stream = std::ranges::find(program_.streams, in.text(), name_of) - program_.streams.begin();
-  }
-  cep::Snapshot snapshot = cep::Snapshot::read(in);
-  for (cep::Snapshot::Event& event : snapshot.events) {
-    if (event.stream >= streams.size()) model::StateReader::fail();
-    event.stream = streams[event.stream];
-  }
-  for (const auto& lane : lanes_) lane->restore(snapshot, clock);
+  SavedPattern saved = SavedPattern::read(in);
+  const auto name_of = [](const patterns::Stream& each) -> const std::string& { return each.schema.name; };
+  std::vector<std::size_t> streams;
+  streams.reserve(saved.streams.size());
+  for (const std::string& name : saved.streams)
+    streams.push_back(std::ranges::find(program_.streams, name, name_of) - program_.streams.begin());
+  for (cep::Snapshot::Event& event : saved.snapshot.events) event.stream = streams[event.stream];
+  for (const auto& lane : lanes_) lane->restore(saved.snapshot, clock);
 }
 
 }  // namespace semcep::engine

@@ -42,9 +42,7 @@ class Pipeline {
   // Has another stage report for the statement whose first producer this is. Call it before `restore`.
   void delegate(std::size_t producer, const std::function<std::unique_ptr<Stage>(Stage::Output)>& make);
   // What a checkpoint calls the state of a statement.
-  [[nodiscard]] static std::string part_of(const std::string& statement, bool is_delegated) {
-    return (is_delegated ? "delegated " : "statement ") + statement;
-  }
+  [[nodiscard]] static std::string part_of(const std::string& statement, bool is_delegated);
 
   // Between rounds.
   void save(Checkpoint& checkpoint, const Fingerprints& fingerprints);
@@ -69,7 +67,7 @@ class Pipeline {
   void take(const model::ResultRow& row, const Position& position);
   void derive(const patterns::Producer& producer, const model::ResultRow& row, const Position& position);
   void pack_graph(std::size_t stream, std::span<const model::Value> triples);
-  bool restore_stream(std::size_t stream, std::string_view saved, const std::string& fingerprint);
+  bool restore_stream(std::size_t stream, std::string_view bytes, const std::string& fingerprint);
   void run_stages();
   void write_held();
   void heed_stop(const kb::Knowledge& knowledge);

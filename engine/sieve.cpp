@@ -46,7 +46,7 @@ void Sieve::narrow(const Round& round, std::span<Cursor> cursors) {
     const Cursor& cursor = cursors[needed.cursor];
     needed.earlier = needed.latest;
     if (!cursor.events().empty())
-      needed.latest = round.batches[cursor.stream].times[cursor.events().back().row];
+      needed.latest = std::max(needed.latest, round.batches[cursor.stream].times[cursor.events().back().row]);
   }
   const Needed& pivot = *rarest(cursors, nullptr);
   const double length_of_round =

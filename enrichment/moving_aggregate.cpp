@@ -74,10 +74,10 @@ void MovingAggregate::sweep(model::Time earliest) {
 }
 
 // The stacks are kept as they are, since the order of adding decides the rounding.
-void MovingAggregate::save(model::StateWriter& out) const {
-  out.number(windows_.size());
-  for (std::size_t number = 0; const Window& window : windows_) {
-    out.values(index_.keys()[number++]);
+void MovingAggregate::Saved::write(model::StateWriter& out) const {
+  out.number(windows.size());
+  for (const auto& [key, window] : windows) {
+    out.values(key);
     out.integer(window.latest);
     out.value(window.newer.empty() ? Value() : window.of_newer);
     for (const std::vector<Item>* stack : {&window.older, &window.newer}) {
@@ -90,18 +90,36 @@ void MovingAggregate::save(model::StateWriter& out) const {
   }
 }
 
-void MovingAggregate::restore(model::StateReader& in) {
-  windows_.resize(in.count());
-  for (Window& window : windows_) {
-    const std::vector<Value> key = in.values();
-    if (key.size() != moving_.by.size()) model::StateReader::fail();
-    index_.find_or_add(key);
+MovingAggregate::Saved MovingAggregate::Saved::read(model::StateReader& in) {
+  Saved saved;
+  saved.windows.resize(in.count());
+  for (auto& [key, window] : saved.windows) {
+    key = in.values();
     window.latest = in.integer();
     window.of_newer = in.value();
     for (std::vector<Item>* stack : {&window.older, &window.newer}) {
       stack->resize(in.count());
       for (Item& item : *stack) item = {window.latest - in.integer(), in.value()};
     }
+  }
+  return saved;
+}
+
+MovingAggregate::Saved MovingAggregate::save() const {
+  Saved saved;
+  saved.windows.reserve(windows_.size());
+  for (std::size_t number = 0; const Window& window : windows_) {
+    const std::span<const Value> key = index_.keys()[number++];
+    saved.windows.emplace_back(std::vector(key.begin(), key.end()), window);
+  }
+  return saved;
+}
+
+void MovingAggregate::restore(Saved saved) {
+  for (auto& [key, window] : saved.windows) {
+    if (key.size() != moving_.by.size()) model::StateReader::fail();
+    index_.find_or_add(key);
+    windows_.push_back(std::move(window));
   }
 }
 

@@ -13,16 +13,6 @@ namespace semcep::enrichment {
 // ever subtracted from a sum, so rounding does not build up.
 class MovingAggregate {
  public:
-  MovingAggregate(const patterns::ComputedAttribute::Moving& moving, model::TermTable& terms)
-      : moving_(moving), terms_(terms), index_(moving.by.size()) {}
-
-  // The aggregate once `value` is added, which is skipped if unbound. Unbound if a part of the key is.
-  model::Value add(model::Time time, std::span<const model::Value> key, model::Value value);
-  void mark(model::LiveTerms& live) const;
-  void save(model::StateWriter& out) const;
-  void restore(model::StateReader& in);
-
- private:
   struct Item {
     model::Time time = 0;
     model::Value value;
@@ -35,6 +25,24 @@ class MovingAggregate {
     model::Value of_newer;
     model::Time latest = 0;
   };
+  // The state as plain data.
+  struct Saved {
+    void write(model::StateWriter& out) const;
+    static Saved read(model::StateReader& in);
+
+    std::vector<std::pair<std::vector<model::Value>, Window>> windows;  // with their keys
+  };
+
+  MovingAggregate(const patterns::ComputedAttribute::Moving& moving, model::TermTable& terms)
+      : moving_(moving), terms_(terms), index_(moving.by.size()) {}
+
+  // The aggregate once `value` is added, which is skipped if unbound. Unbound if a part of the key is.
+  model::Value add(model::Time time, std::span<const model::Value> key, model::Value value);
+  void mark(model::LiveTerms& live) const;
+  [[nodiscard]] Saved save() const;
+  void restore(Saved saved);
+
+ private:
   static constexpr std::size_t kLeastToSweep = 1024;
 
   [[nodiscard]] model::Value combine(model::Value earlier, model::Value later) const;

@@ -1,17 +1,20 @@
 // What a Pipeline puts into a checkpoint, and takes from one.
+#include "engine/checkpoint/saved_parts.h"
 #include "engine/pipeline.h"
-#include "enrichment/moving_aggregate.h"
 
 namespace semcep::engine {
+
+std::string Pipeline::part_of(const std::string& statement, bool is_delegated) {
+  return is_delegated ? "delegated " + statement : statement_part(statement);
+}
 
 void Pipeline::save(Checkpoint& checkpoint, const Fingerprints& fingerprints) {
   for (std::size_t stream = 0; stream < program_.streams.size(); ++stream) {
     if (!program_.streams[stream].members.empty()) continue;
-    model::StateWriter out(&terms_);
-    out.integer(round_.events_before[stream]);
-    out.text(fingerprints.of_stream(stream));
-    for (const enrichment::MovingAggregate* moving : enricher_.moving_aggregates(stream)) moving->save(out);
-    checkpoint.parts["stream " + program_.streams[stream].schema.name] = out.take();
+    SavedStream saved{round_.events_before[stream], fingerprints.of_stream(stream)};
+    for (const enrichment::MovingAggregate* moving : enricher_.moving_aggregates(stream))
+      saved.aggregates.push_back(moving->save());
+    checkpoint.parts[stream_part(program_.streams[stream].schema.name)] = saved.bytes(terms_);
   }
   for (const Statement& statement : statements_) {
     model::StateWriter out(&terms_);
@@ -25,7 +28,7 @@ std::vector<std::string> Pipeline::restore(const Checkpoint& checkpoint, const F
   std::vector<std::string> afresh;
   for (std::size_t stream = 0; stream < program_.streams.size(); ++stream) {
     const std::string& name = program_.streams[stream].schema.name;
-    if (!restore_stream(stream, checkpoint.part("stream " + name), fingerprints.of_stream(stream)))
+    if (!restore_stream(stream, checkpoint.part(stream_part(name)), fingerprints.of_stream(stream)))
       afresh.push_back(name);
   }
   for (const Statement& statement : statements_) {
@@ -44,13 +47,16 @@ std::vector<std::string> Pipeline::restore(const Checkpoint& checkpoint, const F
 }
 
 // False if it has moving aggregates that start afresh.
-bool Pipeline::restore_stream(std::size_t stream, std::string_view saved, const std::string& fingerprint) {
+bool Pipeline::restore_stream(std::size_t stream, std::string_view bytes, const std::string& fingerprint) {
   const std::vector<enrichment::MovingAggregate*> aggregates = enricher_.moving_aggregates(stream);
-  if (saved.empty()) return aggregates.empty();
-  model::StateReader in(saved, &terms_);
-  enricher_.set_events(stream, round_.events_before[stream] = in.integer());
-  if (in.text() != fingerprint) return aggregates.empty();
-  for (enrichment::MovingAggregate* moving : aggregates) moving->restore(in);
+  if (bytes.empty()) return aggregates.empty();
+  SavedStream saved = SavedStream::read(bytes, terms_);
+  round_.events_before[stream] = saved.events;
+  enricher_.set_events(stream, saved.events);
+  if (saved.fingerprint != fingerprint) return aggregates.empty();
+  if (saved.aggregates.size() != aggregates.size()) model::StateReader::fail();
+  for (std::size_t at = 0; at < aggregates.size(); ++at)
+    aggregates[at]->restore(std::move(saved.aggregates[at]));
   return true;
 }
 

@@ -53,6 +53,7 @@ std::optional<std::string> Screen::sift(Draft& draft, model::Time earliest, cons
   std::ranges::stable_sort(faults, {}, &Draft::Fault::row);
   faults.erase(std::ranges::unique(faults, {}, &Draft::Fault::row).begin(), faults.end());
   for (const Draft::Fault& fault : faults) {
+    if (fault.is_excused) continue;
     model::Reject reject = describe(fault.row);
     reject.reason = fault.reason;
     reject.hint = fault.hint;

@@ -17,6 +17,7 @@ struct Draft {
     std::size_t row = 0;
     std::string reason;
     std::string hint;
+    bool is_excused = false;  // then the row is dropped, but is no reject
   };
 
   // The values of a row as a JSON object, for a reject that never was a text.

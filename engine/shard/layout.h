@@ -1,6 +1,8 @@
 // How a program is spread over a cluster.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,10 +20,18 @@ struct Branch {
     std::vector<std::size_t> key;                   // columns
     std::optional<std::vector<std::size_t>> tests;  // only events that pass one are shuffled; none: all are
   };
-  std::vector<Feed> feeds;  // the input streams that it reads
+  // The input streams that it reads. Give it the events of the others too, as they move the clock.
+  std::vector<Feed> feeds;
+  bool needs_every_event = false;  // of those others as well: the first event of all starts its time
 };
 
 // No two have the same key.
 std::vector<Branch> branches_of(const Job& job);
+// For a job that emits one branch. Throws model::UsageError for any other.
+Branch only_branch_of(const Job& job);
+
+// Savepoints depend on this function. Keys that are `=` are in one group, whatever the order of their parts.
+std::size_t key_group_of(std::span<const model::Value> key, std::size_t key_groups,
+                         const model::TermTable& terms);
 
 }  // namespace semcep::engine::shard
