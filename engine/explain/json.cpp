@@ -6,6 +6,7 @@
 #include "engine/explain/explanation.h"
 #include "engine/plan_file.h"
 #include "engine/plan_names.h"
+#include "engine/shard/layout.h"
 #include "model/text.h"
 
 namespace semcep::engine::explain {
@@ -214,6 +215,17 @@ Json reasoner(const ReasonerOutline& outline, const AsRules& rules) {
                  {"rules_obstacle", text_or_null(rules.obstacle)}});
 }
 
+Json branch(const shard::Branch& branch, const Job& job) {
+  const auto feed = [&](const shard::Branch::Feed& each) {
+    return object({{"stream", text(job.program.streams[each.stream].schema.name)},
+                   {"filtered", boolean(each.tests.has_value())}});
+  };
+  return object({{"statements", list(branch.emit, text)},
+                 {"key", list(branch.key, text)},
+                 {"obstacle", text_or_null(branch.obstacle)},
+                 {"streams", list(branch.feeds, feed)}});
+}
+
 Json whole_run(const Explanation& explanation, const RunStats& run) {
   return object({{"events", count(run.events)},
                  {"matches", count(run.matches)},
@@ -254,6 +266,9 @@ std::string as_json(const Explanation& explanation) {
                   {"reasoners", list(explanation.reasoners, with_rules)},
                   {"definitions", list(definitions_of(explanation.job), definition)},
                   {"unfoldings", list(explanation.job.demand.graph_uses, unfolding)}};
+  members.emplace_back("branches", list(shard::branches_of(explanation.job), [&](const shard::Branch& each) {
+                         return branch(each, explanation.job);
+                       }));
   const auto link = [](const federation::LinkOutline& each) {
     return object({{"stream", text(each.stream)},
                    {"source", text(each.source)},

@@ -6,6 +6,7 @@
 #include "engine/explain/explanation.h"
 #include "engine/explain/wording.h"
 #include "engine/plan_names.h"
+#include "engine/shard/layout.h"
 
 namespace semcep::engine::explain {
 namespace {
@@ -261,6 +262,21 @@ std::string link_section(const federation::LinkOutline& link) {
   return text;
 }
 
+std::string cluster_section(const Job& job) {
+  Rows rows;
+  for (const shard::Branch& branch : shard::branches_of(job)) {
+    rows.push_back({joined(branch.emit, ", "),
+                    branch.key.empty() ? "in one task, because " + branch.obstacle
+                                       : "in any number of tasks, by " + joined(branch.key, ", ")});
+    for (const shard::Branch::Feed& feed : branch.feeds) {
+      rows.push_back(
+          {"", job.program.streams[feed.stream].schema.name +
+                   (feed.tests ? " is enriched and filtered before the shuffle" : " is shuffled whole")});
+    }
+  }
+  return "On a cluster\n\n" + table(rows, "<<", kIndent);
+}
+
 std::string heading(const Explanation& explanation) {
   const RunOptions& options = explanation.options;
   std::string text = fmt::format("{} with --plan {}", options.program, options.plan);
@@ -291,6 +307,7 @@ std::string as_text(const Explanation& explanation) {
                          rules_section(as_rules(explanation.job, producer.index)));
     }
   }
+  if (!explanation.job.emitted.empty()) sections.push_back(cluster_section(explanation.job));
   if (explanation.run) sections.push_back(run_section(explanation, *explanation.run));
   return joined(sections, "\n");
 }

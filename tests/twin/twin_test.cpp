@@ -7,6 +7,7 @@
 
 #include "engine/session.h"
 #include "model/diagnostic.h"
+#include "tests/embed/fronts.h"
 #include "tests/support/files.h"
 #include "tests/support/twins.h"
 #include "tests/twin/answer.h"
@@ -141,6 +142,26 @@ TEST_CASE("the engine finds what brute force finds") {
   if (seeds >= 100) {
     CHECK(compared >= seeds * 9 / 10);
     CHECK(with_matches >= compared / 2);
+  }
+}
+
+TEST_CASE("the library and shards find what brute force finds") {
+  const std::uint64_t first = setting("SEMCEP_TWIN_FIRST_SEED", 0);
+  const std::uint64_t seeds = setting("SEMCEP_TWIN_SEEDS", kDefaultSeeds) / 3;
+  for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
+    const Scenario scenario = random_scenario(seed);
+    const auto expected = answer_of(scenario);
+    if (!expected) continue;
+    const tests::ScratchFolder folder;
+    const std::map<std::string, std::string> files = files_of(scenario);
+    for (const auto& [name, text] : files) folder.write(name, text);
+    Feed feed{.program = folder.path(kProgramFile), .close_windows = scenario.close_windows};
+    for (const Stream& stream : scenario.streams)
+      feed.messages[stream.name] = lines_of(files.at(file_of(stream)));
+    CAPTURE(seed, files.at(kProgramFile));
+    Dice dice(seed);
+    REQUIRE(with_plain_numbers(through_library(feed, dice)) == *expected);
+    REQUIRE(sorted_lines(with_plain_numbers(through_shards(feed, dice))) == sorted_lines(*expected));
   }
 }
 

@@ -1,0 +1,1 @@
+semcep_tests(embed semcep_engine)
