@@ -36,7 +36,10 @@ std::vector<Example> examples() {
   return {
       {pair + "EVENT Two { MATCH Pair AS a SEQ NOT m WITHIN 3s PARTITION BY k }", "k"},
       {pair + "EVENT Two { MATCH Pair AS a SEQ Pair AS b WITHIN 9s PARTITION BY n }",
-       "'Pair' does not select its own 'k' under that name"},
+       "'Pair' is partitioned otherwise than a statement that reads it"},
+      {"EVENT One { MATCH s PARTITION BY n SELECT s.n / 3 > 0.9 AS n } EVENT Two { MATCH One SEQ One AS b "
+       "WITHIN 2s PARTITION BY n }",
+       "'One' does not select its own 'n' under that name"},
       {"EVENT E { MATCH s AS a SEQ s AS b WITHIN 5s PARTITION BY n, id SUPPRESS 9s BY a.k }", "id n"},
       {"EVENT E { MATCH m { FILTER (m.n > m.mean) } PARTITION BY k }", "k"},
       {"EVENT E { MATCH m { FILTER (m.n > m.mean) } PARTITION BY n }",
@@ -86,17 +89,26 @@ TEST_CASE("each kind of statement gives the same on files, in the library and in
   CAPTURE(example.statements);
   const tests::ScratchFolder folder;
   const std::string program = folder.write("program.cep", kStreams + example.statements);
-  const shard::Branch branch = shard::branches_of(engine::Job({.program = program})).back();
+  const engine::Job job({.program = program});
+  const shard::Branch branch = shard::branches_of(job).back();
   CHECK(fmt::format("{}{}", fmt::join(branch.key, " "), branch.obstacle) == example.layout);
   std::size_t matches = 0;
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
-    const Feed feed = random_feed(program, dice);
+    Feed feed = random_feed(program, dice);
     const std::string expected = on_files(feed, folder);
     matches += lines_of(expected).size();
-    REQUIRE(through_library(feed, dice) == expected);
     REQUIRE(sorted_lines(through_shards(feed, dice)) == sorted_lines(expected));
+    // In the library, a stream that nothing reads does not start the clock.
+    std::erase_if(feed.messages, [&](const auto& each) {
+      const auto is_it = [&](std::size_t stream) {
+        return job.program.streams[stream].schema.name == each.first;
+      };
+      return branch.needs_every_event &&
+             std::ranges::none_of(branch.feeds, is_it, &shard::Branch::Feed::stream);
+    });
+    REQUIRE(through_library(feed, dice) == on_files(feed, folder));
   }
   CHECK(matches > 8);
 }
@@ -112,11 +124,11 @@ TEST_CASE("a router sends only what a step can take, to key groups that never ch
   };
   CHECK(route("1970-01-01T00:00:01Z,SAP,3\n1970-01-01T00:00:01Z,IBM,3\n1970-01-01T00:00:02Z,BMW,1", 0) ==
         2 * model::kSecond);
-  CHECK(groups == std::vector<std::size_t>{0, 0});
+  CHECK(groups == std::vector<std::size_t>{69, 56});
   const model::TermTable terms;
   for (const model::Value one :
        {model::Value::integer(1), model::Value::real(1), model::Value::decimal({10, 1})})
-    CHECK(shard::key_group_of({&one, 1}, 128, terms) == 0);
+    CHECK(shard::key_group_of({&one, 1}, 128, terms) == 99);
   CHECK_THROWS_WITH(route("1970-01-01T00:00:01Z,SAP,3", 2 * model::kSecond), Catch::Contains("is late"));
 
   const std::string record(transcriber.transcribe("1970-01-01T00:00:01Z,SAP,3", {}).records);

@@ -211,7 +211,6 @@ TEST_CASE("saved state") {
     second.engine.push_text("ticks", "1,11,A,1970-01-01T00:00:04Z");
     second.engine.finish();
     CHECK(second.lines == Lines{R"("symbol":"A","twice":22)", R"("symbol":"A","twice":24)"});
-    if (std::getenv("MAKE")) std::ofstream(std::getenv("MAKE")) << first.engine.save();
   }
   SECTION("names what an edit starts afresh") {
     Lines notes;
