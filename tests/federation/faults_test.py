@@ -174,6 +174,17 @@ class Gaps(NodeTest):
         self.post(self.lines[:200])
         self.assertIn("no longer has the events", self.read(CHECKPOINTS).end(1))
 
+    def test_events_that_came_while_it_did_not_publish_are_a_gap(self):
+        self.leave_a_reader_behind()
+        self.peer.stop()
+        self.peer.arguments = "../streams.cep --max-delay 0s"
+        self.write("streams.cep", TICKS + BIG)
+        self.peer.start()
+        self.post(self.lines[200:300])
+        self.peer.wait_for("streams", events=100)
+        self.restart_peer("")
+        self.assertIn("no longer has the events", self.read(CHECKPOINTS).end(1))
+
     def test_damage_is_a_gap(self):
         self.leave_a_reader_behind()
         first = self.segments()[0]
