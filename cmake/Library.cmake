@@ -19,7 +19,8 @@ target_include_directories(semcep_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_S
 target_compile_features(semcep_shared INTERFACE cxx_std_20)
 
 set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
-target_link_options(semcep_shared PRIVATE LINKER:--version-script=${exports} LINKER:--as-needed)
+# It is never unloaded, as the process keeps its handlers of signals.
+target_link_options(semcep_shared PRIVATE LINKER:--version-script=${exports} LINKER:--as-needed LINKER:-z,nodelete)
 if(NOT SEMCEP_SANITIZER) # whose runtime comes with the program
   target_link_options(semcep_shared PRIVATE LINKER:--no-undefined)
 endif()

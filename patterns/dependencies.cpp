@@ -11,6 +11,15 @@ std::vector<std::size_t> streams_of(const Program& program, std::size_t stream) 
   return streams;
 }
 
+bool counts_events(const ComplexEvent& event) {
+  return event.policy == Policy::kStrict || (event.window && event.window->counts_events);
+}
+
+bool has_moving_aggregate(const Stream& stream) {
+  return std::ranges::any_of(stream.computed,
+                             [](const ComputedAttribute& each) { return each.moving.has_value(); });
+}
+
 std::vector<Source> sources_of(const Program& program, std::size_t producer) {
   const std::size_t index = program.producers[producer].index;
   if (program.producers[producer].kind == Producer::Kind::kReasoner) return program.reasoners[index].sources;

@@ -11,6 +11,10 @@ namespace semcep::patterns {
 // The streams with events that `stream` stands for: its members, or itself.
 std::vector<std::size_t> streams_of(const Program& program, std::size_t stream);
 
+// Whether the events of its sources matter that none of its steps takes.
+bool counts_events(const ComplexEvent& event);
+bool has_moving_aggregate(const Stream& stream);
+
 std::vector<Source> sources_of(const Program& program, std::size_t producer);
 
 std::vector<std::size_t> producers_of(const Program& program, std::size_t reasoner);

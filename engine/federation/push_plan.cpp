@@ -51,9 +51,7 @@ std::vector<PushPlan::Reader> PushPlan::readers() const {
   all.reserve(job_.demand.statements.size() + job_.demand.reasoners.size());
   for (const planner::StatementDemand& demand : job_.demand.statements) all.push_back(reader_of(demand));
   for (const planner::ReasonerDemand& demand : job_.demand.reasoners) all.push_back(reader_of(demand));
-  const patterns::Stream& stream = job_.program.streams[circumstances_.stream];
-  const bool has_moving =
-      std::ranges::any_of(stream.computed, [](const auto& each) { return each.moving.has_value(); });
+  const bool has_moving = patterns::has_moving_aggregate(job_.program.streams[circumstances_.stream]);
   for (Reader& reader : all) {
     std::erase_if(reader.tests,
                   [&](std::size_t test) { return job_.demand.tests[test].stream != circumstances_.stream; });
@@ -74,7 +72,7 @@ std::vector<PushPlan::Reader> PushPlan::readers() const {
 PushPlan::Reader PushPlan::reader_of(const planner::StatementDemand& demand) const {
   const patterns::ComplexEvent& event = job_.program.complex_events[demand.event];
   const bool is_strict = event.policy == patterns::Policy::kStrict;
-  const bool counts = is_strict || (event.window && event.window->counts_events);
+  const bool counts = patterns::counts_events(event);
   Reader reader{{demand.producer}};
   for (const std::vector<std::size_t>& tests : counts ? demand.source_tests : demand.step_tests)
     reader.tests.insert(reader.tests.end(), tests.begin(), tests.end());

@@ -57,8 +57,6 @@ bool passes_on(const Program& program, const ComplexEvent& event, const std::str
   });
 }
 
-bool is_moving(const patterns::ComputedAttribute& computed) { return computed.moving.has_value(); }
-
 // Each of these says why state cannot be split by `key`, or nothing.
 std::string obstacle_in_stream(const Program& program, const patterns::Stream& stream, const Names& key) {
   const std::string& name = stream.schema.name;
@@ -126,9 +124,7 @@ std::vector<std::size_t> tests_on(const Job& job, const std::vector<std::size_t>
   std::vector<std::size_t> wanted;
   for (const planner::StatementDemand& statement : job.demand.statements) {
     if (std::ranges::count(producers, statement.producer) == 0) continue;
-    const ComplexEvent& event = job.program.complex_events[statement.event];
-    const bool counts_events =
-        event.policy == patterns::Policy::kStrict || (event.window && event.window->counts_events);
+    const bool counts_events = patterns::counts_events(job.program.complex_events[statement.event]);
     for (const std::vector<std::size_t>& tests :
          counts_events ? statement.source_tests : statement.step_tests) {
       std::ranges::copy_if(tests, std::back_inserter(wanted),
@@ -149,7 +145,7 @@ void add_feeds(const Job& job, std::vector<std::size_t> emitted, Branch& branch)
   for (const std::size_t stream : inputs_read_by(program, producers)) {
     const patterns::Stream& declared = program.streams[stream];
     branch.feeds.push_back({stream, columns_of(declared.schema, branch.key)});
-    if (!branch.needs_every_event && std::ranges::none_of(declared.computed, is_moving))
+    if (!branch.needs_every_event && !patterns::has_moving_aggregate(declared))
       branch.feeds.back().tests = tests_on(job, producers, stream);
   }
 }

@@ -28,15 +28,20 @@ void on_fault(int signal, siginfo_t* info, void* context) {
 
 void install_fault_guard() {
   static std::mutex mutex;
+  static bool is_installed = false;
   const std::lock_guard lock(mutex);
   struct sigaction ours {};
   ours.sa_sigaction = on_fault;
   ours.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;  // not blocked, so the jump has no mask to restore
   for (const int signal : {SIGBUS, SIGSEGV, SIGFPE}) {
-    struct sigaction replaced {};
-    sigaction(signal, &ours, &replaced);
-    if (replaced.sa_sigaction != on_fault) earlier_handler(signal) = replaced;
+    struct sigaction current {};
+    sigaction(signal, nullptr, &current);
+    // A handler that came after ours may pass faults on to it, and must not get them back.
+    const bool is_gone =
+        current.sa_handler == SIG_DFL || current.sa_handler == earlier_handler(signal).sa_handler;
+    if (!is_installed || is_gone) sigaction(signal, &ours, &earlier_handler(signal));
   }
+  is_installed = true;
 }
 
 bool run_guarded(void (*action)(void*), void* argument) {

@@ -5,6 +5,7 @@
 namespace semcep::kb {
 
 // Handles SIGBUS, SIGSEGV and SIGFPE. Faults outside a guard go on to the handler that was there before.
+// One that is installed later, as by a host or another copy of this library, is left in place.
 void install_fault_guard();
 
 // False if `action` was abandoned. It is left by a long jump, so it must own nothing that has a destructor.

@@ -85,6 +85,13 @@ class Installed(Outside):
         output_of("c++", "-std=c++20", source, *flags.split(), f"-Wl,-rpath,{libraries}", "-o", watch)
         self.assert_watch_finds_the_matches(watch, self.prefix / EXAMPLES)
 
+    def test_the_example_of_the_manual(self) -> None:
+        blocks = dict(re.findall(r"(?ms)^```\w+ (\S+)\n(.*?)^```$", (ROOT / "docs/library.md").read_text()))
+        source, program = self.folder / "rise.cpp", self.folder / "rise"
+        source.write_text(blocks["rise.cpp"])
+        output_of("c++", "-std=c++20", f"-I{self.prefix}/include", source, self.library, "-o", program)
+        self.assertEqual(output_of(program, LD_LIBRARY_PATH=self.library.parent), blocks["rise.txt"])
+
     def test_users_see_one_header_and_no_other_package(self) -> None:
         headers = [path.relative_to(self.prefix) for path in self.prefix.glob("include/**/*.*")]
         self.assertEqual(headers, [Path("include/semcep/semcep.h")])
