@@ -28,25 +28,6 @@ bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
 
-// The columns that are spelled most like `name`.
-std::vector<std::size_t> columns_named(std::string_view name, const std::vector<std::string>& header) {
-  const std::string folded = is_ascii(name) ? "" : model::case_folded(name);
-  const auto is_alike = [&](std::string_view field) {
-    return folded.empty() ? model::equal_ignoring_case(field, name) : model::case_folded(field) == folded;
-  };
-  std::vector<std::size_t> best;
-  int best_likeness = 1;
-  for (std::size_t column = 0; column < header.size(); ++column) {
-    const std::string& field = header[column];
-    const int likeness =
-        (field == name ? 2 : 0) + (is_alike(field) ? 2 : 0) + (is_alike(undecorated(field)) ? 1 : 0);
-    if (likeness > best_likeness) best.clear();
-    best_likeness = std::max(best_likeness, likeness);
-    if (likeness == best_likeness) best.push_back(column);
-  }
-  return best;
-}
-
 // One guess at the separator and the header, or at the first row of a file that has none.
 struct Guess {
   char separator = ',';
@@ -286,6 +267,24 @@ class Detector {
 };
 
 }  // namespace
+
+std::vector<std::size_t> columns_named(std::string_view name, const std::vector<std::string>& header) {
+  const std::string folded = is_ascii(name) ? "" : model::case_folded(name);
+  const auto is_alike = [&](std::string_view field) {
+    return folded.empty() ? model::equal_ignoring_case(field, name) : model::case_folded(field) == folded;
+  };
+  std::vector<std::size_t> best;
+  int best_likeness = 1;
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    const std::string& field = header[column];
+    const int likeness =
+        (field == name ? 2 : 0) + (is_alike(field) ? 2 : 0) + (is_alike(undecorated(field)) ? 1 : 0);
+    if (likeness > best_likeness) best.clear();
+    best_likeness = std::max(best_likeness, likeness);
+    if (likeness == best_likeness) best.push_back(column);
+  }
+  return best;
+}
 
 std::optional<Layout> detect_csv_layout(const Sample& sample, const model::Schema& schema) {
   const auto line_end = line_end_of(sample);
