@@ -12,6 +12,9 @@ option(SEMCEP_MQTT "Read and write mqtt:// URLs, with libmosquitto" ON)
 cmake_dependent_option(SEMCEP_SERVER "Build `semcep serve`, with cpp-httplib" ON SEMCEP_PROGRAM OFF)
 cmake_dependent_option(SEMCEP_TESTS "Build the tests and the benchmarks" ${stands_alone}
                        "SEMCEP_KAFKA;SEMCEP_MQTT;SEMCEP_SERVER" OFF)
+# Python itself has no sanitizer, and cannot load a module that needs one.
+cmake_dependent_option(SEMCEP_PYTHON "Build the Python package, with pybind11" ${SEMCEP_TESTS}
+                       "NOT SEMCEP_SANITIZER" OFF)
 option(SEMCEP_INSTALL "Have rules for `cmake --install`" ${stands_alone})
 
 # Another compiler has other warnings, which must not stop someone who only wants to build.

@@ -22,3 +22,10 @@ file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/semcep 
 foreach(module ${modules})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/semcep/${module} ${package}/${module} SYMBOLIC)
 endforeach()
+
+# build/python/run is a Python that has this package, pandas and pyarrow.
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/python/run FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
+     CONTENT "#!/bin/sh
+export PYTHON='${Python_EXECUTABLE}' PYTHONPATH='${PROJECT_BINARY_DIR}/python'\${PYTHONPATH:+:$PYTHONPATH}
+exec '${PROJECT_SOURCE_DIR}/scripts/python-env' \"$@\"
+")

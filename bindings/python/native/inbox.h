@@ -27,7 +27,7 @@ class Inbox {
   [[nodiscard]] MatchHandler match_handler();
   [[nodiscard]] Options connect(Options options, bool skips_rejects);
 
-  // Returns once there is something to take or no more will come, or else after `patience`.
+  // Returns once it is closed, or has something that it does not collect, or else after `patience`.
   void wait(Duration patience);
   Matches take_matches();
   std::string take_lines() { return take(lines_); }

@@ -177,7 +177,7 @@ void define_program(py::module_& module) {
                py::list attributes;
                for (const Attribute& attribute : input.attributes)
                  attributes.append(py::make_tuple(attribute.name, static_cast<int>(attribute.type)));
-               inputs.append(py::make_tuple(input.name, attributes));
+               inputs.append(py::make_tuple(input.name, attributes, input.is_read));
              }
              return inputs;
            })
