@@ -24,8 +24,7 @@ foreach(module ${modules})
 endforeach()
 
 # build/python/run is a Python that has this package, pandas and pyarrow.
-file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/python/run FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
-     CONTENT "#!/bin/sh
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/python/run CONTENT "#!/bin/sh
 export PYTHON='${Python_EXECUTABLE}' PYTHONPATH='${PROJECT_BINARY_DIR}/python'\${PYTHONPATH:+:$PYTHONPATH}
 exec '${PROJECT_SOURCE_DIR}/scripts/python-env' \"$@\"
-")
+" FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)

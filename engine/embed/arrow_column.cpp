@@ -1,6 +1,7 @@
 #include "engine/embed/arrow_column.h"
 
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -111,13 +112,12 @@ const ArrowArray& ArrowColumn::locate(const ArrowArray& batch, std::int64_t firs
       continue;
     }
     with_arrow_integer(*step.index, [&]<class Index>(Index) {
-      const auto entries = static_cast<std::uint64_t>(array->dictionary->length);
       for (std::int64_t& place : places) {
         if (place == kNull) continue;
-        const auto index = static_cast<std::uint64_t>(arrow_item<Index>(array->buffers[1], place));
-        if (index >= entries)
+        const auto index = arrow_item<Index>(array->buffers[1], place);
+        if (std::cmp_less(index, 0) || std::cmp_greater_equal(index, array->dictionary->length))
           throw model::DataError(fmt::format("the column '{}' has an index outside its dictionary", name_));
-        place = static_cast<std::int64_t>(index);
+        place = static_cast<std::make_unsigned_t<Index>>(index);
       }
     });
     array = array->dictionary;

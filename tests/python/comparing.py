@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pandas as pd
-
 from harness import SEMCEP, CommandTest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -22,7 +21,9 @@ def as_json(value: object) -> object:
     if isinstance(value, datetime):
         assert value.tzinfo is not None
         nanoseconds = value.microsecond * 1000 + getattr(value, "nanosecond", 0)
-        return f"{value.astimezone(UTC):%Y-%m-%dT%H:%M:%S}" + f".{nanoseconds:09}".rstrip("0").rstrip(".") + "Z"
+        return (
+            f"{value.astimezone(UTC):%Y-%m-%dT%H:%M:%S}" + f".{nanoseconds:09}".rstrip("0").rstrip(".") + "Z"
+        )
     if value in (float("inf"), float("-inf")):
         return "INF" if value > 0 else "-INF"
     return value
@@ -36,7 +37,9 @@ class BindingTest(CommandTest):
     maxDiff = 3000
 
     def printed(self, *arguments: object) -> str:
-        done = subprocess.run([SEMCEP, "run", *map(str, arguments)], cwd=self.folder, capture_output=True, text=True)
+        done = subprocess.run(
+            [SEMCEP, "run", *map(str, arguments)], cwd=self.folder, capture_output=True, text=True
+        )
         self.assertEqual(done.returncode, 0, done.stderr)
         return done.stdout
 

@@ -1,4 +1,7 @@
-"""What docs/python.md shows is what happens. A block with a name is a file, and `pycon` blocks are one session."""
+"""What docs/python.md shows is what happens.
+
+A block with a name is a file, and the `pycon` blocks are one session.
+"""
 
 import contextlib
 import doctest

@@ -8,9 +8,8 @@ from datetime import UTC, datetime, timedelta
 
 import pandas as pd
 import pyarrow as pa
-from comparing import EXAMPLES, BindingTest, as_json
-
 import semcep
+from comparing import EXAMPLES, BindingTest, as_json
 
 SHOCK = EXAMPLES / "supply-chain/shock.cep"
 TICKS = EXAMPLES / "supply-chain/ticks.csv"

@@ -27,7 +27,13 @@ except ModuleNotFoundError as error:
     print(error)
 """
 # The build's own requirements come from the pinned packages, so that no network is needed.
-OFFLINE = ["--disable-pip-version-check", "--no-cache-dir", "--no-index", "--find-links", f"{sys.prefix}/wheels"]
+OFFLINE = [
+    "--disable-pip-version-check",
+    "--no-cache-dir",
+    "--no-index",
+    "--find-links",
+    f"{sys.prefix}/wheels",
+]
 BUILD_WHEEL = [sys.executable, "-m", "pip", "wheel", *OFFLINE, "--no-build-isolation"]
 del os.environ["PYTHONPATH"]
 
@@ -47,7 +53,9 @@ class Installing(unittest.TestCase):
     def assert_main_job_runs(self, requirement, **variables):
         output_of(sys.executable, "-m", "venv", "--without-pip", self.folder / "venv")
         python = self.folder / "venv/bin/python"
-        output_of(sys.executable, "-m", "pip", "--python", python, "install", *OFFLINE, requirement, **variables)
+        output_of(
+            sys.executable, "-m", "pip", "--python", python, "install", *OFFLINE, requirement, **variables
+        )
         job = shutil.copytree(ROOT / "examples/supply-chain", self.folder / "job")
         expected = output_of(SEMCEP, "run", "shock.cep", "--input", "ticks.csv", folder=job)
         self.assertIn('"event":"Shock"', expected)
@@ -71,7 +79,9 @@ class Installing(unittest.TestCase):
 
     def test_a_missing_library_is_named_with_what_to_install(self):
         hidden = os.environ | {"PKG_CONFIG_LIBDIR": str(self.folder), "PKG_CONFIG_PATH": ""}
-        done = subprocess.run([*BUILD_WHEEL, self.clone()], cwd=self.folder, env=hidden, capture_output=True, text=True)
+        done = subprocess.run(
+            [*BUILD_WHEEL, self.clone()], cwd=self.folder, env=hidden, capture_output=True, text=True
+        )
         self.assertNotEqual(done.returncode, 0)
         self.assertIn("libzstd", done.stderr)
         self.assertIn("scripts/setup build", done.stderr)

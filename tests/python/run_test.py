@@ -15,9 +15,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-from comparing import EXAMPLES, BindingTest, as_json, rows_of
-
 import semcep
+from comparing import EXAMPLES, BindingTest, as_json, rows_of
 
 SHOCK = EXAMPLES / "supply-chain/shock.cep"
 TICKS = EXAMPLES / "supply-chain/ticks.csv"
@@ -35,7 +34,9 @@ class Inputs(BindingTest):
         program = semcep.load(SHOCK)
         frame = pd.read_csv(TICKS, parse_dates=["time"])
         lines = TICKS.read_text().splitlines(keepends=True)
-        halves = [self.write(f"half={half}.csv", "".join([lines[0], *lines[1 + half :: 2]])) for half in (0, 1)]
+        halves = [
+            self.write(f"half={half}.csv", "".join([lines[0], *lines[1 + half :: 2]])) for half in (0, 1)
+        ]
         forms = {
             "path": TICKS,
             "text of a path": str(TICKS),
@@ -85,18 +86,40 @@ class Inputs(BindingTest):
 
     def test_a_dict_is_read_like_a_record_of_a_file(self):
         program = semcep.compile(
-            """STREAM s (time TIMESTAMP ZONE "+02:00", bid DECIMAL FROM "quote.bid", n INTEGER, x DOUBLE, name STRING)
+            """STREAM s (time TIMESTAMP ZONE "+02:00", bid DECIMAL FROM "quote.bid",
+                         n INTEGER, x DOUBLE, name STRING)
             EVENT E { MATCH s SELECT STR(s.bid) AS bid, s.n AS n, s.x AS x, s.name AS name }"""
         )
         events = [
-            {"Time": datetime(2024, 1, 1, 2), "quote": {"bid": Decimal("0.123456789012345678")}, "other": {1}},
-            {"time": np.datetime64("2024-01-01T02:00:01"), "n": np.int8(3), "x": np.float32(0.1), "name": "é\n"},
-            {"time": datetime(2024, 1, 1, 0, 0, 2, tzinfo=UTC), "n": pd.NA, "x": float("nan"), "name": pd.NaT},
+            {
+                "Time": datetime(2024, 1, 1, 2),
+                "quote": {"bid": Decimal("0.123456789012345678")},
+                "other": {1},
+            },
+            {
+                "time": np.datetime64("2024-01-01T02:00:01"),
+                "n": np.int8(3),
+                "x": np.float32(0.1),
+                "name": "é\n",
+            },
+            {
+                "time": datetime(2024, 1, 1, 0, 0, 2, tzinfo=UTC),
+                "n": pd.NA,
+                "x": float("nan"),
+                "name": pd.NaT,
+            },
         ]
-        rows = [(m["time"].hour, m["time"].second, m["bid"], m["n"], m["x"], m["name"]) for m in program.run(events)]
+        rows = [
+            (m["time"].hour, m["time"].second, m["bid"], m["n"], m["x"], m["name"])
+            for m in program.run(events)
+        ]
         self.assertEqual(
             rows,
-            [(0, 0, "0.123456789012345678", None, None, None), (0, 1, None, 3, 0.1, "é\n"), (0, 2, *[None] * 4)],
+            [
+                (0, 0, "0.123456789012345678", None, None, None),
+                (0, 1, None, 3, 0.1, "é\n"),
+                (0, 2, *[None] * 4),
+            ],
         )
 
     def test_graphs_queries_and_rules(self):
@@ -112,7 +135,9 @@ class Inputs(BindingTest):
                     stream.name: here / (inputs or ("climate.csv" if stream.attributes else "detectors.trig"))
                     for stream in program.inputs
                 }
-                expected = self.expected(here / name, *(f"--input={key}={file}" for key, file in files.items()))
+                expected = self.expected(
+                    here / name, *(f"--input={key}={file}" for key, file in files.items())
+                )
                 result = program.run(files)
                 self.assertEqual(as_json(list(result)), expected)
                 for output in program.outputs:
@@ -121,12 +146,17 @@ class Inputs(BindingTest):
                     self.assertEqual(len(table), sum(match["event"] == output.name for match in expected))
 
     def test_the_options_of_a_program(self):
-        knowledge = self.write("kb.ttl", (SHOCK.parent / "companies.ttl").read_text().replace("Korea", "Peru"))
-        expected = self.expected(SHOCK, "--input", TICKS, "--kb", knowledge, "--param=percent=5", "--emit=Shock")
+        knowledge = self.write(
+            "kb.ttl", (SHOCK.parent / "companies.ttl").read_text().replace("Korea", "Peru")
+        )
+        expected = self.expected(
+            SHOCK, "--input", TICKS, "--kb", knowledge, "--param=percent=5", "--emit=Shock"
+        )
         program = semcep.load(SHOCK, knowledge=knowledge, params={"percent": 5}, emit="Shock")
         self.assertEqual(as_json(list(program.run(TICKS, threads=2, plan="multi"))), expected)
         self.assertEqual(
-            program.inputs, (semcep.Input("ticks", {"time": "TIMESTAMP", "symbol": "STRING", "price": "DOUBLE"}),)
+            program.inputs,
+            (semcep.Input("ticks", {"time": "TIMESTAMP", "symbol": "STRING", "price": "DOUBLE"}),),
         )
         self.assertEqual(f"semcep {semcep.__version__}\n", self.semcep("--version").stdout)
 
@@ -134,7 +164,10 @@ class Inputs(BindingTest):
         here = EXAMPLES / "silent-sensor"
         program, file = semcep.load(here / "silence.cep"), here / "readings.jsonl"
         expected = self.expected(here / "silence.cep", "--input", file, "--close-windows")
-        for source in (file, pd.DataFrame(map(json.loads, file.read_text().splitlines())).dropna(subset="sensor")):
+        for source in (
+            file,
+            pd.DataFrame(map(json.loads, file.read_text().splitlines())).dropna(subset="sensor"),
+        ):
             self.assertGreater(program.run(source).stats.pending, 0)
             self.assertEqual(as_json(list(program.run(source, close_windows=True))), expected)
 
@@ -162,8 +195,12 @@ class Results(BindingTest):
             self.assertEqual(result.to_arrow()["time"].type, pa.timestamp("ns", "UTC"))
 
     def test_tables_keep_nanoseconds_and_long_integers_also_within_objects(self):
-        program = self.write("p.cep", ECHO + "\nEVENT Whole { MATCH STRICT s AS a SEQ s AS b TIMES 2 WITHIN 1s }")
-        file = self.write("s.csv", f"time,name,n\n-1.000000001,a,{2**62 + 1}\n-1.0000005,,\n-0.999999999,c,3\n")
+        program = self.write(
+            "p.cep", ECHO + "\nEVENT Whole { MATCH STRICT s AS a SEQ s AS b TIMES 2 WITHIN 1s }"
+        )
+        file = self.write(
+            "s.csv", f"time,name,n\n-1.000000001,a,{2**62 + 1}\n-1.0000005,,\n-0.999999999,c,3\n"
+        )
         expected = self.expected(program, "--input", file)
         result = semcep.load(program).run(file)
         for name in ("Echo", "Whole"):
@@ -278,7 +315,8 @@ def started(_): print("started", flush=True)
 try:
     %s
 except KeyboardInterrupt:
-    print("interrupted", len(semcep.compile("STREAM s (time TIMESTAMP) EVENT E { MATCH s }").run([{"time": 10**9}])))
+    another = semcep.compile("STREAM s (time TIMESTAMP) EVENT E { MATCH s }")
+    print("interrupted", len(another.run([{"time": 10**9}])))
 """
 
 
@@ -304,7 +342,9 @@ class Concurrency(BindingTest):
                 self.assertEqual(process.returncode, 0)
 
     def test_python_exits_while_a_stream_is_open(self):
-        process = self.start_python("matches = program.stream(table, on_reject=id); print(next(matches)['event'])")
+        process = self.start_python(
+            "matches = program.stream(table, on_reject=id); print(next(matches)['event'])"
+        )
         self.assertEqual(process.communicate(timeout=120)[0], "Any\n")
         self.assertEqual(process.returncode, 0)
 

@@ -6,13 +6,13 @@ import random
 import unittest
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from comparing import BindingTest
-
 import semcep
+from comparing import BindingTest
 
 NUMBERS = ["INTEGER", "DECIMAL", "DOUBLE"]
 UNITS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
@@ -46,7 +46,12 @@ def kinds(chance):
 
     yield pa.float64(), NUMBERS, real, repr
     yield pa.float32(), NUMBERS, lambda: np.float32(real()), str
-    yield pa.float16(), ["DOUBLE"], lambda: np.float16(real() * chance.choice([1, 1e-6])), lambda x: repr(float(x))
+    yield (
+        pa.float16(),
+        ["DOUBLE"],
+        lambda: np.float16(real() * chance.choice([1, 1e-6])),
+        lambda x: repr(float(x)),
+    )
     yield pa.bool_(), ["BOOLEAN", "STRING"], lambda: chance.random() < 0.5, json.dumps
     yield pa.null(), ["STRING", "INTEGER"], lambda: None, str
     for kind in (pa.decimal32(9, 2), pa.decimal64(18, 18), pa.decimal128(38, 4), pa.decimal128(30, 22)):
@@ -68,9 +73,13 @@ def kinds(chance):
 
         def count(size=size):
             # Any time, one around a change of clocks, or one that is out of range unless the unit is short.
-            near_change = (chance.choice([1_711_850_400, 1_729_994_400]) + chance.randint(-9000, 9000)) * 10**9
+            near_change = (
+                chance.choice([1_711_850_400, 1_729_994_400]) + chance.randint(-9000, 9000)
+            ) * 10**9
             far = 10**19 if size > 1 else 0
-            return chance.choice([chance.randint(-(10**18), 2 * 10**18), near_change, near_change, far]) // size
+            return (
+                chance.choice([chance.randint(-(10**18), 2 * 10**18), near_change, near_change, far]) // size
+            )
 
         yield pa.timestamp(unit), times, count, lambda n, size=size: iso(n * size)
         yield pa.timestamp(unit, "Asia/Tokyo"), times, count, lambda n, size=size: iso(n * size) + "Z"
@@ -87,7 +96,9 @@ def kinds(chance):
 def padded(chance, values, make):
     """The values as a slice of a longer array."""
     before = chance.choice([0, 1, 9])
-    return make([*chance.choices(values or [None], k=before), *values, *values[:2]]).slice(before, len(values))
+    return make([*chance.choices(values or [None], k=before), *values, *values[:2]]).slice(
+        before, len(values)
+    )
 
 
 def chunk(chance, kind, values, index, is_nested):
@@ -118,7 +129,9 @@ class AgainstCsv(BindingTest):
             csv.writer(file).writerows([header, *rows])
         file = self.write("p.cep", program)
         expected = self.printed(file, "--input=s.csv", "--on-error=skip", "--rejects=rejects").split("\n")
-        refused = [json.loads(line)["line"] - 1 for line in (self.folder / "rejects").read_text().splitlines()]
+        refused = [
+            json.loads(line)["line"] - 1 for line in (self.folder / "rejects").read_text().splitlines()
+        ]
         rejects = []
         semcep.load(file).run_to_file(table, self.folder / "found", on_reject=rejects.append)
         self.assertEqual((self.folder / "found").read_text().split("\n"), expected)
@@ -134,18 +147,25 @@ class AgainstCsv(BindingTest):
                 nulls = chance.choice([0, 0.2, 0.2])
                 values = [None if chance.random() < nulls else make() for _ in range(ROWS)]
                 values[-1] = None  # so that there is a match even if no value fits
-                cuts = sorted([0, ROWS, *chance.choices([0, ROWS, *range(0, ROWS, 7)], k=chance.choice([0, 6]))])
+                cuts = sorted(
+                    [0, ROWS, *chance.choices([0, ROWS, *range(0, ROWS, 7)], k=chance.choice([0, 6]))]
+                )
                 times = [10**9 + chance.randrange(ROWS) for _ in range(ROWS)]
                 batches = [
                     pa.record_batch(
-                        [pa.array(times[a:b], pa.timestamp("s")), chunk(chance, kind, values[a:b], index, is_nested)],
+                        [
+                            pa.array(times[a:b], pa.timestamp("s")),
+                            chunk(chance, kind, values[a:b], index, is_nested),
+                        ],
                         ["time", "v"],
                     )
-                    for a, b in zip(cuts, cuts[1:], strict=False)
+                    for a, b in pairwise(cuts)
                 ]
                 name = "v.inner" if is_nested else "v"
                 base, _, clauses = declared.partition(" ")
-                program = f"""STREAM s (time TIMESTAMP, v {base} FROM "{name}" {clauses}) EVENT E {{ MATCH s }}"""
+                program = (
+                    f"""STREAM s (time TIMESTAMP, v {base} FROM "{name}" {clauses}) EVENT E {{ MATCH s }}"""
+                )
                 rows = [(time, "" if v is None else spell(v)) for time, v in zip(times, values, strict=True)]
                 with self.subTest(type=kind, declared=declared, index=index, is_nested=is_nested):
                     reader = pa.RecordBatchReader.from_batches(batches[0].schema, batches)
@@ -157,9 +177,15 @@ class AgainstCsv(BindingTest):
         rows = [(day or "", "" if at is None else clock(at)) for day, at in zip(days, clocks, strict=True)]
         dates = pa.array(days)
         for day in (dates, dates.cast(pa.timestamp("us")), dates.cast(pa.string())):
-            for at in (pa.array(clocks, pa.time64("ns")), pa.array(clocks, pa.duration("ns")), [r[1] for r in rows]):
+            for at in (
+                pa.array(clocks, pa.time64("ns")),
+                pa.array(clocks, pa.duration("ns")),
+                [r[1] for r in rows],
+            ):
                 for columns in ('"Day" "At"', "1 2"):
-                    program = f'STREAM s (time TIMESTAMP FROM {columns} ZONE "Europe/Paris") EVENT E {{ MATCH s }}'
+                    program = (
+                        f'STREAM s (time TIMESTAMP FROM {columns} ZONE "Europe/Paris") EVENT E {{ MATCH s }}'
+                    )
                     header = ["day", "at"] if "Day" in columns else []
                     table = pa.table({"day": day, "at": at})
                     self.compare(program, table, rows, header)
@@ -175,7 +201,7 @@ class AgainstCsv(BindingTest):
         rows = [(10**12 + row, f"K{chance.randrange(300)}", chance.randrange(1000)) for row in range(20_000)]
         whole = pa.Table.from_pandas(pd.DataFrame(rows, columns=["time", "key", "n"]))
         cuts = [0, *sorted(chance.choices(range(len(rows)), k=12)), len(rows)]
-        table = pa.concat_tables(whole[a:b] for a, b in zip(cuts, cuts[1:], strict=False))
+        table = pa.concat_tables(whole[a:b] for a, b in pairwise(cuts))
         program = """STREAM s (time TIMESTAMP, key STRING, n INTEGER)
             EVENT E { MATCH s AS a SEQ s AS b { FILTER (b.n > a.n + 800) } WITHIN 1s PARTITION BY key }"""
         self.compare(program, table, rows, whole.column_names)
@@ -190,7 +216,7 @@ class Refusals(unittest.TestCase):
         outside = pa.DictionaryArray.from_arrays(pa.array([5]), pa.array(["a"]), safe=False)
         schema = pa.schema({"time": pa.int64(), "price": pa.int64()})
         for source, message, table in [
-            ("", '(?s)no column \'price\'; the columns are: time, prize.*FROM "prize"', {"prize": [1]}),
+            ("", "(?s)no column 'price'; the columns are: time, prize.*FROM \"prize\"", {"prize": [1]}),
             ("", r"'price' has the Arrow format '\+l'", {"price": [[1]]}),
             ("", "'price' is a struct", {"price": [{"a": 1}]}),
             ('FROM "price.b"', "no column 'price.b'", {"price": [{"a": 1}]}),
@@ -201,7 +227,9 @@ class Refusals(unittest.TestCase):
             ("", "not a table", pa.chunked_array([[1]])),
             ("", "the cable is cut", pa.RecordBatchReader.from_batches(schema, broken())),
         ]:
-            program = semcep.compile(f"STREAM s (time TIMESTAMP, price DOUBLE {source}) EVENT E {{ MATCH s }}")
+            program = semcep.compile(
+                f"STREAM s (time TIMESTAMP, price DOUBLE {source}) EVENT E {{ MATCH s }}"
+            )
             with self.subTest(message), self.assertRaisesRegex(semcep.DataError, message):
                 program.run(pa.table({"time": [1], **table}) if isinstance(table, dict) else table)
 

@@ -12,11 +12,12 @@ if TYPE_CHECKING:
 
 
 def _merged(name: str, parts: list[Any]) -> Any:
-    """Each part has the values of one type. Numbers become doubles if that loses nothing, else all is text."""
+    """Each part has the values of one type. Numbers become doubles if that is exact, else all is text."""
     pyarrow, compute = needed("pyarrow", "arrow"), needed("pyarrow.compute", "arrow")
     if any(pyarrow.types.is_nested(part.type) for part in parts):
         raise UsageError(
-            f"the column {name!r} has values of several shapes\nhint: name one output, or take the matches as dicts"
+            f"the column {name!r} has values of several shapes\n"
+            "hint: name one output, or take the matches as dicts"
         )
     if {part.type for part in parts} == {pyarrow.int64(), pyarrow.float64()}:
         try:
@@ -38,7 +39,9 @@ def _array_of(layout: _Layout) -> Any:
         case "list":
             arrow_type = pyarrow.large_list(children[0].type)
         case "struct":
-            arrow_type = pyarrow.struct([(field[0], child.type) for field, child in zip(inner, children, strict=True)])
+            arrow_type = pyarrow.struct(
+                [(field[0], child.type) for field, child in zip(inner, children, strict=True)]
+            )
         case "timestamp":
             arrow_type = pyarrow.timestamp("ns", "UTC")
         case "duration":

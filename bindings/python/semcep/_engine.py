@@ -40,7 +40,9 @@ class Engine:
             partial(_native.Engine, program._compiled, self._inbox, settings_of(options), saved)
         )
 
-    def push(self, events: Event | Iterable[Event] | ArrowTable | str | bytes, stream: str | None = None) -> Matches:
+    def push(
+        self, events: Event | Iterable[Event] | ArrowTable | str | bytes, stream: str | None = None
+    ) -> Matches:
         """Takes a dict, an iterable of dicts, a table, or a message: JSON, CSV or TriG.
 
         The stream needs no name if it is the only one.

@@ -9,7 +9,13 @@ def run(program: Program, inbox: Inbox, settings: Settings, inputs: list[bytes],
 @final
 class Program:
     def __init__(
-        self, text: bytes | None, path: bytes, params: dict[str, str], knowledge: list[bytes], emit: list[str], /
+        self,
+        text: bytes | None,
+        path: bytes,
+        params: dict[str, str],
+        knowledge: list[bytes],
+        emit: list[str],
+        /,
     ) -> None: ...
     def inputs(self) -> list[tuple[str, list[tuple[str, int]], bool]]: ...
     def outputs(self) -> list[tuple[str, list[str], bool]]: ...

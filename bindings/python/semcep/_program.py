@@ -64,7 +64,9 @@ class Program:
         """Writes the JSON Lines of `semcep run`, in bounded memory."""
         file = Path(path)
         if file.suffix.lower() == ".csv":
-            raise UsageError(f"{file}: only JSON Lines are written\nhint: use run(...).to_pandas().to_csv(...)")
+            raise UsageError(
+                f"{file}: only JSON Lines are written\nhint: use run(...).to_pandas().to_csv(...)"
+            )
         run = Run(self._compiled, "lines", options)
         with Sources(self._streams) as sources, closing(run.steps(sources)) as steps, ExitStack() as files:
             sources.add(inputs)
@@ -84,14 +86,17 @@ def _refuse_to_overwrite(file: Path, patterns: list[str]) -> None:
     if not file.is_file():
         return
     for pattern in patterns:
-        if any(Path(name).exists() and file.samefile(name) for name in (pattern, *glob.iglob(pattern))):
+        names = (pattern, *glob.iglob(pattern))  # noqa: PTH207, since Path.glob takes no absolute pattern
+        if any(Path(name).exists() and file.samefile(name) for name in names):
             raise UsageError(f"{file} is an input, and would be overwritten")
 
 
 def _knowledge_arguments(knowledge: Knowledge) -> list[bytes]:
     if isinstance(knowledge, Mapping):
         return [named_location(name, location) for name, location in knowledge.items()]
-    return [os.fsencode(one) for one in ([knowledge] if isinstance(knowledge, str | os.PathLike) else knowledge)]
+    return [
+        os.fsencode(one) for one in ([knowledge] if isinstance(knowledge, str | os.PathLike) else knowledge)
+    ]
 
 
 def _program(
@@ -102,7 +107,8 @@ def _program(
     emit: str | Iterable[str],
 ) -> Program:
     spelled = {
-        name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in (params or {}).items()
+        name: str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in (params or {}).items()
     }
     emitted = [emit] if isinstance(emit, str) else list(emit)
     compiled = _native.Program(text, os.fsencode(path), spelled, _knowledge_arguments(knowledge), emitted)

@@ -18,7 +18,11 @@ class Run:
     def __init__(
         self, program: _native.Program, mode: Literal["collect", "stream", "lines"], options: Options
     ) -> None:
-        self._program, self._settings, self._on_reject = program, settings_of(options), options.get("on_reject")
+        self._program, self._settings, self._on_reject = (
+            program,
+            settings_of(options),
+            options.get("on_reject"),
+        )
         self.inbox = _native.Inbox(program, mode)
 
     def steps(self, sources: Sources) -> Generator[None, None, None]:

@@ -61,7 +61,9 @@ class Sources(ExitStack):
 
     def _add_other(self, stream: Input, source: Any) -> None:
         if isinstance(source, bytes | Mapping) or hasattr(source, "read"):
-            raise TypeError(f"an input is a path, a table, or an iterable of dicts, not {type(source).__name__}")
+            raise TypeError(
+                f"an input is a path, a table, or an iterable of dicts, not {type(source).__name__}"
+            )
         items = iter([source] if isinstance(source, str | os.PathLike) else source)
         first = list(itertools.islice(items, 1))
         if first and isinstance(first[0], str | os.PathLike):

@@ -14,7 +14,8 @@ def needed(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
-            f"this needs {module}, which the extra semcep[{extra}] has\nhint: pip install {module}", name=module
+            f"this needs {module}, which the extra semcep[{extra}] has\nhint: pip install {module}",
+            name=module,
         ) from error
 
 
