@@ -13,8 +13,8 @@ namespace {
 
 static_assert(static_cast<int>(Type::kIri) == static_cast<int>(model::AttributeType::kIri));
 
-Input input_of(const patterns::Stream& stream) {
-  Input input{stream.schema.name};
+Input input_of(const patterns::Stream& stream, bool is_read) {
+  Input input{.name = stream.schema.name, .is_read = is_read};
   for (const model::Attribute& attribute : stream.schema.attributes) {
     if (!attribute.computed && !stream.rdf)
       input.attributes.push_back({attribute.name, static_cast<Type>(attribute.type)});
@@ -48,9 +48,10 @@ Program Program::compile(std::string text, const ProgramOptions& options, const 
   checking.notify = [&](const std::string& warning) { compiled->warnings.push_back(warning); };
   engine::with_public_errors([&] {
     const engine::Job job(checking);
-    for (const patterns::Stream& stream : job.program.streams) {
-      if (engine::takes_input(stream)) compiled->inputs.push_back(input_of(stream));
-    }
+    const auto read = engine::inputs_read_by(job.program, job.demand.producers);
+    for (const std::size_t stream : engine::input_streams(job.program))
+      compiled->inputs.push_back(
+          input_of(job.program.streams[stream], std::ranges::count(read, stream) != 0));
     std::ranges::transform(job.schemas(), std::back_inserter(compiled->outputs), output_of);
   });
   return Program(std::move(compiled));

@@ -53,7 +53,22 @@ TableReader::TableReader(const model::Schema& schema, model::TermTable& terms)
   }
 }
 
+// As in a file, a spelling with two readings is settled by the first later value that has only one.
 void TableReader::read(const Table& table, std::size_t first, std::size_t rows, Draft& draft) {
+  if (first == 0) has_searched_ = false;
+  read_slice(table, first, rows, draft);
+  if (doubts_.empty() || has_searched_) return;
+  const std::vector<std::size_t> doubts = doubts_;
+  const auto is_open = [&](std::size_t doubt) { return conventions_.all[doubt].settled() == Choice::kOpen; };
+  std::size_t next = first + rows;
+  for (; next < table.rows() && std::ranges::any_of(doubts, is_open); next += rows)
+    read_slice(table, next, std::min(rows, table.rows() - next), draft);
+  has_searched_ = next >= table.rows();
+  read_slice(table, first, rows, draft);
+}
+
+void TableReader::read_slice(const Table& table, std::size_t first, std::size_t rows, Draft& draft) {
+  doubts_.clear();
   model::EventBatch& events = draft.events;
   draft.faults.clear();
   events.columns.resize(schema_.attributes.size());
@@ -165,6 +180,7 @@ std::span<const connectors::BadCell> TableReader::read_texts(std::size_t attribu
       found = conventions_.all[question] = Convention(found.evidence());
     } else if (found.needed()) {
       found = Convention(Choice::kUntold);
+      doubts_.push_back(question);
     } else {
       continue;
     }

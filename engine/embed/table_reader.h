@@ -26,6 +26,7 @@ class TableReader {
     model::Duration epoch_unit = 0;  // that its FORMAT gives
   };
 
+  void read_slice(const Table& table, std::size_t first, std::size_t rows, Draft& draft);
   void read(const Table& table, std::size_t attribute, std::size_t first, std::span<model::Value> values,
             std::vector<Draft::Fault>& faults);
   // Returns whether any value is bound afterwards.
@@ -38,6 +39,8 @@ class TableReader {
   std::vector<Column> columns_;
   connectors::Conventions conventions_;
   connectors::Conventions evidence_;
+  std::vector<std::size_t> doubts_;  // the questions that the last slice needed, and left open
+  bool has_searched_ = false;        // the table at hand, to its end
   Cells cells_;
   std::vector<model::Value> from_texts_;
 };

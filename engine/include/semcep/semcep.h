@@ -75,6 +75,7 @@ struct Attribute {
 struct Input {
   std::string name;
   std::vector<Attribute> attributes;  // as declared, without the computed ones; an RDF stream has none
+  bool is_read = true;                // false if nothing that is reported depends on it
 };
 
 // A complex event, query or shown atom that is reported.
