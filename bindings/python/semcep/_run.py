@@ -38,7 +38,8 @@ class Run:
         try:
             self.stats = Stats(*worker.result())
         except Error as error:
-            raise type(error)(sources.reword(str(error))) from None
+            message = sources.reword(str(error)).replace("hint: --on-error skip", "hint: on_reject")
+            raise type(error)(message) from None
 
     def _work(self, sources: Sources) -> "_native._Stats":
         if not sources.tables:
