@@ -159,7 +159,7 @@ inline Value TableReader::converted(std::size_t attribute, Value value) {
   if (value.kind() != Kind::kInteger) return {};
   const std::int64_t number = value.as_integer();
   if (type == AttributeType::kDouble) return Value::real(static_cast<double>(number));
-  if (type == AttributeType::kDecimal) return Value::decimal({number, 0});
+  if (type == AttributeType::kDecimal && number != INT64_MIN) return Value::decimal({number, 0});
   if (type != AttributeType::kTimestamp || number < 0) return {};
   model::Duration unit = columns_[attribute].epoch_unit;
   if (unit == 0 && conventions_.digits_as_time(attribute).settled() == Choice::kEpoch)
