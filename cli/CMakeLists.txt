@@ -14,7 +14,7 @@ target_link_libraries(semcep PRIVATE semcep_cli)
 set_target_properties(semcep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The man page and the completions are written by a program, which a build for another machine cannot run.
-if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+if(NOT SEMCEP_SANITIZER AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
   add_executable(semcep_write_manual manual/main.cpp)
   target_link_libraries(semcep_write_manual PRIVATE semcep_cli)
   target_compile_definitions(semcep_write_manual PRIVATE SEMCEP_VERSION="${PROJECT_VERSION}")

@@ -4,7 +4,6 @@ include(GNUInstallDirs)
 set(data ${CMAKE_INSTALL_DATADIR})
 add_custom_target(semcep_installable)
 
-if(TARGET semcep_shared)
 add_dependencies(semcep_installable semcep_shared)
 install(TARGETS semcep_shared EXPORT semcep INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY engine/include/ TYPE INCLUDE)
@@ -18,7 +17,6 @@ install(FILES ${PROJECT_BINARY_DIR}/semcepConfigVersion.cmake DESTINATION ${pack
 file(RELATIVE_PATH headers_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/semcep.pc.in semcep.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/semcep.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-endif()
 
 if(SEMCEP_PROGRAM)
   add_dependencies(semcep_installable semcep)

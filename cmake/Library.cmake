@@ -7,10 +7,6 @@ add_library(semcep_static INTERFACE)
 target_include_directories(semcep_static INTERFACE ${PROJECT_SOURCE_DIR}/engine/include)
 target_link_libraries(semcep_static INTERFACE semcep_engine)
 
-if(NOT TARGET semcep_embed)
-  return()
-endif()
-
 # Starting from these objects, the linker takes from the folders only what the header can reach.
 add_library(semcep_shared SHARED $<TARGET_OBJECTS:semcep_embed>)
 add_library(semcep::semcep ALIAS semcep_shared)
