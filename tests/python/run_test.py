@@ -341,6 +341,13 @@ class Concurrency(BindingTest):
                 self.assertEqual(process.communicate(timeout=120)[0], "interrupted 1\n")
                 self.assertEqual(process.returncode, 0)
 
+    def test_ctrl_c_ends_the_wait_for_a_pipe_that_nobody_opens(self):
+        os.mkfifo(self.folder / "pipe")
+        timer = "import signal; signal.signal(signal.SIGALRM, signal.default_int_handler); signal.alarm(1)"
+        process = self.start_python(f"{timer}; program.run('{self.folder}/pipe')")
+        self.assertEqual(process.communicate(timeout=120)[0], "interrupted 1\n")
+        self.assertEqual(process.returncode, 0)
+
     def test_python_exits_while_a_stream_is_open(self):
         process = self.start_python(
             "matches = program.stream(table, on_reject=id); print(next(matches)['event'])"

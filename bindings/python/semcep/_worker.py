@@ -10,6 +10,8 @@ from semcep import _native
 T = TypeVar("T")
 
 POLL_MILLISECONDS = 50
+# An engine that hangs in the system, as in opening a pipe without a writer, is left to end when it wakes.
+_STOP_SECONDS = 2
 
 
 class Worker(Generic[T]):
@@ -48,7 +50,7 @@ class Worker(Generic[T]):
 
     def stop(self) -> None:
         self._inbox.stop()
-        self._done.wait()
+        self._done.wait(_STOP_SECONDS)
 
     def is_done(self, patience: float = 0) -> bool:
         return self._done.wait(patience)
