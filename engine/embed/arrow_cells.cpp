@@ -22,6 +22,10 @@ __extension__ using Wide = __int128;
 
 constexpr bool fits(Wide number) { return number > model::kDawn && number < model::kForever; }
 
+constexpr bool is_length(std::int64_t size) {
+  return size >= 0 && size <= std::numeric_limits<std::int32_t>::max();
+}
+
 Wide floor_of(Wide number, std::int64_t divisor) { return number / divisor - (number % divisor < 0 ? 1 : 0); }
 
 // NaN is how NumPy and pandas say that a number is missing, and in a file it is unbound too.
@@ -92,13 +96,22 @@ Value ArrowCellWriter::as_text(std::size_t row, std::string_view text, Cell::Kin
 }
 
 // Arrow promises no padding, so what lies near the end of its buffer is copied.
-[[gnu::always_inline]] inline Cell ArrowCellWriter::borrow(const char* text, std::int64_t size,
-                                                           const char* buffer_end) {
+inline void ArrowCellWriter::borrow(Cell& cell, const char* text, std::int64_t size, const char* buffer_end) {
   const std::int64_t room = buffer_end - text;
-  if (size < 0 || size > room || size > std::numeric_limits<std::int32_t>::max()) [[unlikely]]
+  if (is_length(size) && room - size >= static_cast<std::int64_t>(connectors::kPadding)) [[likely]] {
+    // One by one: a whole Cell is copied through the stack, which stalls.
+    cell.data = text;
+    cell.size = static_cast<std::uint32_t>(size);
+    cell.kind = Cell::Kind::kText;
+  } else {
+    cell = copy(text, size, room);
+  }
+}
+
+[[gnu::noinline]] Cell ArrowCellWriter::copy(const char* text, std::int64_t size, std::int64_t room) {
+  if (!is_length(size) || size > room)
     throw model::DataError(fmt::format("a string of '{}' is damaged, or longer than 2 GiB", attribute_.name));
-  const std::string_view view(text, size);
-  return room - size >= static_cast<std::int64_t>(connectors::kPadding) ? Cell(view) : cells_.keep(view);
+  return cells_.keep({text, static_cast<std::size_t>(size)});
 }
 
 void ArrowCellWriter::write_integers(const void* data) {
@@ -178,7 +191,7 @@ void ArrowCellWriter::write_strings(const ArrowArray& array) {
   Cell* const texts = cells_.texts().data();
   fill([&](std::int64_t place, std::size_t row) {
     const std::int64_t begin = arrow_item<Offset>(offsets, place);
-    texts[row] = borrow(data + begin, arrow_item<Offset>(offsets, place + 1) - begin, end);
+    borrow(texts[row], data + begin, arrow_item<Offset>(offsets, place + 1) - begin, end);
     return Value();
   });
 }
@@ -195,12 +208,12 @@ void ArrowCellWriter::write_string_views(const ArrowArray& array) {
     const char* const view = views + place * kViewSize;
     const auto size = arrow_item<std::int32_t>(view, 0);
     if (size <= kLongestInline) {
-      texts[row] = borrow(view + sizeof size, size, views + (array.offset + array.length) * kViewSize);
+      borrow(texts[row], view + sizeof size, size, views + (array.offset + array.length) * kViewSize);
     } else {
       const auto buffer = arrow_item<std::int32_t>(view, 2);
       const auto* const data = static_cast<const char*>(array.buffers[kFirstBuffer + buffer]);
-      texts[row] = borrow(data + arrow_item<std::int32_t>(view, 3), size,
-                          data + arrow_item<std::int64_t>(buffer_sizes, buffer));
+      borrow(texts[row], data + arrow_item<std::int32_t>(view, 3), size,
+             data + arrow_item<std::int64_t>(buffer_sizes, buffer));
     }
     return Value();
   });

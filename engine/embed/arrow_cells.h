@@ -25,7 +25,8 @@ class ArrowCellWriter {
   void fill(auto value_at);
   model::Value as_text(std::size_t row, std::string_view text,
                        connectors::Cell::Kind kind = connectors::Cell::Kind::kText);
-  connectors::Cell borrow(const char* text, std::int64_t size, const char* buffer_end);
+  void borrow(connectors::Cell& cell, const char* text, std::int64_t size, const char* buffer_end);
+  connectors::Cell copy(const char* text, std::int64_t size, std::int64_t room);
 
   void write_integers(const void* data);
   void write_floats(const void* data);

@@ -148,7 +148,7 @@ bool TableReader::convert_or_spell(std::size_t attribute) {
 }
 
 // What spelling and reading would give, for the common cases; else unbound.
-inline Value TableReader::converted(std::size_t attribute, Value value) {
+[[gnu::always_inline]] inline Value TableReader::converted(std::size_t attribute, Value value) {
   const AttributeType type = schema_.attributes[attribute].type;
   if (value.kind() == Kind::kDouble) {
     const double real = value.as_double();

@@ -196,6 +196,16 @@ class AgainstCsv(BindingTest):
         table = pa.table({"time": [text for (text,) in rows]})
         self.compare("STREAM s (time TIMESTAMP) EVENT E { MATCH s }", table, rows, ["time"])
 
+    def test_columns_of_objects(self):
+        chance = random.Random(3)
+        program = "STREAM s (time TIMESTAMP, v STRING) EVENT E { MATCH s }"
+        for others in ([], [None, np.nan], [pd.NA], [7, 0.5]):
+            values = chance.choices(["a", "é€😀", "x" * 100, *others], k=ROWS)
+            whole = pd.DataFrame({"time": range(10**9, 10**9 + ROWS), "v": pd.Series(values, dtype=object)})
+            for frame in (whole, whole[::-3]):
+                rows = [(time, "" if pd.isna(v) else v) for time, v in frame.itertuples(index=False)]
+                self.compare(program, frame, rows, ["time", "v"])
+
     def test_a_long_table_in_uneven_chunks(self):
         chance = random.Random(2)
         rows = [(10**12 + row, f"K{chance.randrange(300)}", chance.randrange(1000)) for row in range(20_000)]

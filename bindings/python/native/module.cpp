@@ -1,5 +1,7 @@
 // semcep._native: the library, with as little as Python needs around it. semcep/_native.pyi has the types.
 // This is the only file that sees Python, whose headers are slow to compile.
+#include <cmath>
+#include <cstring>
 #include <mutex>
 
 #include <pybind11/pybind11.h>
@@ -130,6 +132,38 @@ py::list tuples_of(const std::vector<ArrowLayout>& layouts) {
 py::tuple tuple_of(const Stats& stats) {
   return py::make_tuple(stats.events, stats.matches, stats.pending, stats.rejected, stats.kb_requests,
                         stats.kb_rows);
+}
+
+// Arrow's validity, 64-bit offsets and data for a NumPy array of objects, several times as fast as pyarrow
+// makes them. None unless each is a string, None or NaN.
+py::object string_buffers(const py::buffer& array) {
+  constexpr py::ssize_t kAhead = 16;
+  const py::buffer_info view = array.request();
+  if (view.format != "O" || view.ndim != 1) return py::none();
+  const auto item_at = [&](py::ssize_t row) {
+    return *reinterpret_cast<PyObject* const*>(static_cast<const char*>(view.ptr) + row * view.strides[0]);
+  };
+  std::string validity((view.size + 7) / 8, '\0');
+  const py::bytes offsets(nullptr, (view.size + 1) * sizeof(std::int64_t));
+  char* const offset_bytes = PyBytes_AS_STRING(offsets.ptr());
+  std::string data;
+  for (py::ssize_t row = 0;; ++row) {
+    const std::int64_t offset = std::ssize(data);
+    std::memcpy(offset_bytes + row * sizeof offset, &offset, sizeof offset);
+    if (row == view.size) return py::make_tuple(py::bytes(validity), offsets, py::bytes(data));
+    if (row + kAhead < view.size) __builtin_prefetch(item_at(row + kAhead));
+    PyObject* const item = item_at(row);
+    if (item != nullptr && PyUnicode_Check(item)) {
+      py::ssize_t size = 0;
+      const char* const text = PyUnicode_AsUTF8AndSize(item, &size);
+      if (text == nullptr) throw py::error_already_set();
+      data.append(text, size);
+      validity[row / 8] = static_cast<char>(validity[row / 8] | 1 << row % 8);
+    } else if (item != Py_None &&
+               (item == nullptr || !PyFloat_Check(item) || !std::isnan(PyFloat_AS_DOUBLE(item)))) {
+      return py::none();
+    }
+  }
 }
 
 struct Settings {
@@ -284,6 +318,7 @@ PYBIND11_MODULE(_native, module) {
   using namespace semcep::python;
   py::register_local_exception_translator(translate);
   module.def("version", [] { return text_of(semcep::version()); });
+  module.def("string_buffers", string_buffers);
   define_program(module);
   define_results(module);
   define_running(module);

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
+from semcep import _native
 from semcep._types import ArrowTable, Event, Input
 
 
@@ -30,6 +31,9 @@ def is_table(source: object) -> bool:
 
 def _array_of(column: Any) -> Any:
     pyarrow = needed("pyarrow", "pandas")
+    if column.dtype == object and (buffers := _native.string_buffers(column.to_numpy())):
+        wrapped = [pyarrow.py_buffer(buffer) for buffer in buffers]
+        return pyarrow.Array.from_buffers(pyarrow.large_string(), len(column), wrapped)
     try:
         # The engine takes NaN as unbound itself, which spares a pass over the column.
         return pyarrow.array(column, from_pandas=column.dtype.kind != "f")
