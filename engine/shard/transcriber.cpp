@@ -40,11 +40,14 @@ class Transcriber::Implementation {
     sweeper_.sweep_if_due([](model::LiveTerms& /*none*/) {});
     auto precedent = precedents_.find(source.name);
     if (precedent == precedents_.end()) precedent = precedents_.emplace(source.name, stream_.schema).first;
+    if (source.stands_alone) forget(precedent->second);
     // Graphs need numbers that no other task gives.
     precedent->second.next_graph = model::mix(0, source.rank) >> 1;
     const MessageReader::Rest rest = reader_.read(
         {.payload = payload, .topic = source.topic, .key = source.key, .arrival = source.arrival},
         precedent->second, draft_);
+    if (source.stands_alone && !precedent->second.header.empty() && draft_.events.size() == 0)
+      reject_lone_header(precedent->second.header, source);
     const auto describe = [&](std::size_t row) {
       return model::Reject{.source = std::string(source.name),
                            .line = source.line + reader_.lines_before(row, payload),
@@ -61,6 +64,22 @@ class Transcriber::Implementation {
   }
 
  private:
+  static void forget(connectors::Precedent& precedent) {
+    precedent.header.clear();
+    precedent.has_rows = true;  // which spares each row the long search for a header
+    std::ranges::fill(precedent.conventions.all, connectors::Convention());
+  }
+
+  void reject_lone_header(const std::string& header, const Source& source) const {
+    const model::Reject reject{std::string(source.name), source.line,
+                               "a header holds only for the rows of its own message",
+                               "send the columns in the order of their declaration, or send JSON", header};
+    if (options_.on_reject) options_.on_reject(reject);
+    if (!options_.skip_rejects)
+      throw model::DataError(fmt::format("{}:{}: {}", reject.source, reject.line, reject.reason),
+                             reject.hint);
+  }
+
   void pass_over(const std::vector<std::size_t>& rows, const model::Reject& first) {
     for (Draft::Fault& fault : draft_.faults) fault.is_excused = std::ranges::binary_search(rows, fault.row);
     if (std::exchange(has_passed_over_, true) || !options_.notify) return;

@@ -18,6 +18,8 @@ class Transcriber {
     model::Time arrival = 0;  // the time of events that have none
     std::string_view topic;
     std::string_view key;
+    // Its header and spellings hold for no other message, as they could not after a restart.
+    bool stands_alone = false;
   };
   struct Transcript {
     std::string_view records;  // valid until the next call
