@@ -39,7 +39,9 @@ void install_fault_guard() {
     // A handler that came after ours may pass faults on to it, and must not get them back.
     const bool is_gone =
         current.sa_handler == SIG_DFL || current.sa_handler == earlier_handler(signal).sa_handler;
-    if (!is_installed || is_gone) sigaction(signal, &ours, &earlier_handler(signal));
+    if (is_installed && !is_gone) continue;
+    earlier_handler(signal) = current;  // first, since the threads of a JVM fault all the time
+    sigaction(signal, &ours, nullptr);
   }
   is_installed = true;
 }

@@ -82,7 +82,7 @@ final class Call {
         String[] setting = pair(option, value.get());
         settings.setString(setting[0], setting[1]);
       }
-      case "--checkpoint", "--checkpoint-every" -> throw Errors.usage("on Flink, " + option + " is a setting of Flink's",
+      case "--checkpoint", "--checkpoint-every" -> throw Errors.usage(option + " is a setting of Flink's",
           "write -D execution.checkpointing.interval=10s -D execution.checkpointing.dir=URL");
       default -> throw Errors.usage("there is no option " + option, "--help lists the options");
     }
@@ -97,29 +97,32 @@ final class Call {
 
   private static String plan(String text) {
     boolean isStrategy = List.of("auto", "single", "two-step", "multi").contains(text);
-    return isStrategy ? text : Path.of(text).toAbsolutePath().toString();
-  }
-
-  private static boolean skips(String text) {
-    if (!List.of("stop", "skip").contains(text)) {
-      throw Errors.usage("--on-error cannot be '" + text + "'", "choose stop or skip");
+    return isStrategy ? text :
+        Path.of(text).toAbsolutePath().toString();
     }
-    return text.equals("skip");
-  }
 
-  private static long duration(String option, String text) {
-    long nanos = Native.duration(text);
-    if (nanos < 0) {
-      throw Errors.usage(option + ": '" + text + "' is no duration", "write it as 500ms, 30s, 2m, 1h or 1d");
+    private static boolean skips(String text) {
+      if (!List.of("stop", "skip").contains(text)) {
+        throw Errors.usage("--on-error cannot be '" + text + "'", "choose stop or skip");
+      }
+      return text.equals("skip");
     }
-    return nanos;
-  }
 
-  private static long size(String option, String text) {
-    try {
-      return MemorySize.parseBytes(text.replace("iB", "B"));
-    } catch (IllegalArgumentException malformed) {
-      throw Errors.usage(option + ": '" + text + "' is no size", "write a whole number, as in 512MB or 2GB");
+    private static long duration(String option, String text) {
+      long nanos = Native.duration(text);
+      if (nanos < 0) {
+        throw Errors.usage(
+            option + ": '" + text + "' is no duration", "write it as 500ms, 30s, 2m, 1h or 1d");
+      }
+      return nanos;
+    }
+
+    private static long size(String option, String text) {
+      try {
+        return MemorySize.parseBytes(text.replace("iB", "B"));
+      } catch (IllegalArgumentException malformed) {
+        throw Errors.usage(
+            option + ": '" + text + "' is no size", "write a whole number, as in 512MB or 2GB");
+      }
     }
   }
-}

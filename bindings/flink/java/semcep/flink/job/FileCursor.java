@@ -3,6 +3,7 @@ package semcep.flink.job;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.flink.api.common.io.compression.InflaterInputStreamFactory;
 import org.apache.flink.connector.file.src.compression.StandardDeCompressors;
@@ -126,15 +127,20 @@ final class FileCursor implements Closeable {
   }
 
   private Transcript transcribe(int size, long line) {
-    if (isBlank(size)) {
+    int first = Cut.firstVisible(buffer, size);
+    if (first == size) {
       return Transcript.EMPTY;
     }
     long rank = (long) place.number() << LINE_BITS | line;
-    return transcriber.transcribe(
-        buffer, size, new Transcriber.Source(Native.bytes(name), line, rank, 0, null, null));
+    if (cut == Cut.CSV && (buffer[first] == '{' || buffer[first] == '[')) {
+      // A piece's format is told from its start, so a comment goes before a row that looks like JSON.
+      byte[] rows = ByteBuffer.allocate(size + 2).put(Native.bytes("#\n")).put(buffer, 0, size).array();
+      return transcriber.transcribe(rows, rows.length, source(line - 1, rank));
+    }
+    return transcriber.transcribe(buffer, size, source(line, rank));
   }
 
-  private boolean isBlank(int size) {
-    return Cut.firstVisible(buffer, size) == size;
+  private Transcriber.Source source(long line, long rank) {
+    return new Transcriber.Source(Native.bytes(name), line, rank, 0, null, null);
   }
 }

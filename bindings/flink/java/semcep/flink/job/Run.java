@@ -34,9 +34,9 @@ public final class Run {
   public static void main(String[] arguments) throws Exception {
     if (List.of(arguments).contains("--help") || List.of(arguments).contains("-h")) {
       try (InputStream help = Run.class.getResourceAsStream("help.txt")) {
-help.transferTo(System.out);
-}
-System.out.flush();
+        help.transferTo(System.out);
+      }
+      System.out.flush();
       return;
     }
     Call call = new Call(arguments);

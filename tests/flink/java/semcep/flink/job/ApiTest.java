@@ -18,11 +18,13 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
+import org.apache.flink.streaming.api.functions.source.legacy.SourceFunction;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.BeforeEach;
@@ -78,12 +80,17 @@ public final class ApiTest {
   }
 
   @SuppressWarnings("deprecation") // of the source
-  private static Semcep reading(Semcep program, StreamExecutionEnvironment environment, List<?> items, boolean waits) {
+  private static Semcep reading(
+      Semcep program, StreamExecutionEnvironment environment, List<?> items, boolean waits) {
     DataStream<Tick> ticks = environment.addSource(new Shelf<>(items, waits), Types.POJO(Tick.class));
-    return program.input("ticks", ticks, (tick, out) -> out.epochMillis(tick.time()).add(tick.symbol()).add(tick.price()).rank(tick.number()));
+    return program.input("ticks", ticks,
+        (tick, out) -> out.epochMillis(tick.time()).add(tick.symbol()).add(tick.price()).rank(tick.number()));
   }
 
-  /** Three ticks share each time, and the watermarks are as high as they may be. The savepoint rests on these. */
+  /**
+   * Three ticks share each time, and the watermarks are as high as they may be. The savepoint rests on
+   * these.
+   */
   private static List<Object> ticksAndWatermarks() {
     Random chance = new Random(5);
     List<Object> items = new ArrayList<>();
@@ -98,9 +105,12 @@ public final class ApiTest {
   }
 
   private List<String> expected(List<Object> items) throws Exception {
-    Stream<String> rows = items.stream().filter(Tick.class ::isInstance).map(Tick.class ::cast)
-        .map(tick -> tick.time() + "," + tick.symbol() + "," + tick.price());
-    Path file = Files.write(folder.resolve("ticks.csv"), Stream.concat(Stream.of("time,symbol,price"), rows).toList());
+    Stream<String> rows = items.stream()
+                              .filter(Tick.class ::isInstance)
+                              .map(Tick.class ::cast)
+                              .map(tick -> tick.time() + "," + tick.symbol() + "," + tick.price());
+    Path file = Files.write(
+        folder.resolve("ticks.csv"), Stream.concat(Stream.of("time,symbol,price"), rows).toList());
     return Market.semcep("run", PROGRAM, "--input", file.toString());
   }
 
@@ -108,7 +118,8 @@ public final class ApiTest {
   @ValueSource(ints = {1, 2, 4})
   void matchesAreThoseOfARunAndNeverLate(int parallelism) throws Exception {
     StreamExecutionEnvironment environment = Cluster.environment(parallelism);
-    gather(reading(Semcep.fromFile(Path.of(PROGRAM)), environment, ticksAndWatermarks(), false).detect("test"));
+    gather(
+        reading(Semcep.fromFile(Path.of(PROGRAM)), environment, ticksAndWatermarks(), false).detect("test"));
     Cluster.run(environment);
     Market.assertSameInAnyOrder(expected(ticksAndWatermarks()), FOUND);
   }
@@ -123,11 +134,14 @@ public final class ApiTest {
     Cluster.await(job, () -> Shelf.WAITING.get() == 2);
     Cluster.awaitTasks(job);
     Path target = Path.of(System.getenv().getOrDefault("SEMCEP_WRITE_SAVEPOINT", folder.toString()));
-    Cluster.FLINK.stopWithSavepoint(job, target.toUri().toString(), false, SavepointFormatType.CANONICAL).get();
+    Cluster.FLINK.stopWithSavepoint(job, target.toUri().toString(), false, SavepointFormatType.CANONICAL)
+        .get();
     Cluster.awaitEnd(job);
 
-    StreamExecutionEnvironment second = Cluster.environment(3, "execution.state-recovery.path=" + Path.of("tests/flink/format-1").toUri());
-    gather(reading(Semcep.fromFile(Path.of(PROGRAM)), second, items.subList(700, items.size()), false).detect("test"));
+    StreamExecutionEnvironment second =
+        Cluster.environment(3, "execution.state-recovery.path=" + Path.of("tests/flink/format-1").toUri());
+    gather(reading(Semcep.fromFile(Path.of(PROGRAM)), second, items.subList(700, items.size()), false)
+               .detect("test"));
     Cluster.run(second);
     Market.assertSameInAnyOrder(expected(items), FOUND);
   }
@@ -137,21 +151,28 @@ public final class ApiTest {
     StreamExecutionEnvironment environment = Cluster.environment(1);
     Instant time = Instant.parse("2020-01-01T00:00:00.000000001Z");
     DataStream<Row> rows = environment.fromData(
-        Types.ROW_NAMED(new String[] {"unused", "Time", "text", "count", "exact", "ratio", "flag", "link", "due"}, Types.INT, Types.INSTANT,
-            Types.STRING, Types.INT, Types.BIG_DEC, Types.FLOAT, Types.BOOLEAN, Types.STRING, Types.INSTANT),
-        Row.of(0, time, "📈", 3, new BigDecimal("1.25"), 0.1f, true, URI.create("urn:a").toString(), time.plusSeconds(1)),
+        Types.ROW_NAMED(
+            new String[] {"unused", "Time", "text", "count", "exact", "ratio", "flag", "link", "due"},
+            Types.INT, Types.INSTANT, Types.STRING, Types.INT, Types.BIG_DEC, Types.FLOAT, Types.BOOLEAN,
+            Types.STRING, Types.INSTANT),
+        Row.of(0, time, "📈", 3, new BigDecimal("1.25"), 0.1f, true, URI.create("urn:a").toString(),
+            time.plusSeconds(1)),
         Row.of(0, null, "", 1, null, null, null, null, null),
         Row.of(0, time, null, null, new BigDecimal("1E+3"), null, false, null, null),
         Row.of(0, time, null, null, null, null, null, "no iri", null));
-    String program = "STREAM s (text STRING, time TIMESTAMP, count INTEGER, twice INTEGER = 2 * count, exact DECIMAL, ratio DOUBLE,\n"
- + "          flag BOOLEAN, link IRI, due TIMESTAMP)\n"
- + "EVENT Each { MATCH s }";
+    String program =
+        "STREAM s (text STRING, time TIMESTAMP, count INTEGER, twice INTEGER = 2 * count, exact DECIMAL, ratio DOUBLE,\n"
+        + "          flag BOOLEAN, link IRI, due TIMESTAMP)\n"
+        + "EVENT Each { MATCH s }";
     gather(Semcep.fromText(program).input("s", rows).skipRejects().detect("test"));
     Cluster.run(environment);
 
-    Path file = Files.writeString(folder.resolve("s.csv"), "time,text,count,exact,ratio,flag,link,due\n"
-        + time + ",📈,3,1.25,0.1,true,urn:a," + time.plusSeconds(1) + "\n" + time + ",,,1000,,false,,\n");
-    assertEquals(Market.semcep("run", Files.writeString(folder.resolve("p.cep"), program).toString(), "--input", file.toString()), FOUND);
+    Path file = Files.writeString(folder.resolve("s.csv"),
+        "time,text,count,exact,ratio,flag,link,due\n" + time + ",📈,3,1.25,0.1,true,urn:a,"
+            + time.plusSeconds(1) + "\n" + time + ",,,1000,,false,,\n");
+    assertEquals(Market.semcep("run", Files.writeString(folder.resolve("p.cep"), program).toString(),
+                     "--input", file.toString()),
+        FOUND);
     assertEquals(2, REJECTED.size(), REJECTED.toString());
     assertEquals("s: time: the event has no time", REJECTED.get(0));
     assertTrue(REJECTED.get(1).contains("link"), REJECTED.get(1));
@@ -159,7 +180,8 @@ public final class ApiTest {
 
   @Test
   void aLateEventFailsTheJobOrIsSetAside() throws Exception {
-    List<Object> items = List.of(new Tick(10, "A", 1, 0), 10L, new Tick(10, "A", 2, 1), new Tick(11, "A", 3, 2));
+    List<Object> items =
+        List.of(new Tick(10, "A", 1, 0), 10L, new Tick(10, "A", 2, 1), new Tick(11, "A", 3, 2));
     StreamExecutionEnvironment skipping = Cluster.environment(2);
     gather(reading(Semcep.fromText(EACH), skipping, items, false).skipRejects().detect("test"));
     Cluster.run(skipping);
@@ -172,9 +194,62 @@ public final class ApiTest {
   }
 
   @Test
+  void flinksTimestampsServeAStreamWithNoTime() throws Exception {
+    StreamExecutionEnvironment environment = Cluster.environment(1);
+    DataStream<Long> numbers =
+        environment.fromData(2003L, 1002L, 1001L, 1004L)
+            .assignTimestampsAndWatermarks(
+                WatermarkStrategy.<Long>noWatermarks().withTimestampAssigner((number, old) -> number / 1000));
+    gather(Semcep.fromText("STREAM s (n INTEGER) EVENT Each { MATCH s SELECT s.n AS n }")
+               .input("s", numbers, (number, out) -> out.add(number))
+               .detect("test"));
+    Cluster.run(environment);
+    assertEquals(List.of("1002}", "1001}", "1004}", "2003}"),
+        FOUND.stream().map(match -> match.split("\"n\":")[1]).toList());
+  }
+
+  @Test
+  @SuppressWarnings("deprecation") // of the source
+  void anIdleInputBesideOneThatHasEndedClosesNothing() {
+    StreamExecutionEnvironment environment = Cluster.environment(1);
+    DataStream<Long> dozing = environment.addSource(new Dozing(), Types.LONG);
+    String program =
+        "STREAM a (time TIMESTAMP) STREAM b (time TIMESTAMP) EVENT Lone { MATCH a SEQ NOT b WITHIN 1s }";
+    gather(Semcep.fromText(program)
+               .closeWindows()
+               .input("a", environment.fromData(1L), (time, out) -> out.epochMillis(time))
+               .input("b", dozing, (time, out) -> out.epochMillis(time))
+               .detect("test"));
+    assertTrue(Cluster.failureOf(environment).contains("after the last watermark"));
+    assertEquals(List.of(), FOUND);
+  }
+
+  @SuppressWarnings("deprecation")
+  private static final class Dozing implements SourceFunction<Long> {
+    private static final long serialVersionUID = 1;
+
+    private volatile boolean isCancelled;
+
+    @Override
+    public void run(SourceContext<Long> context) throws InterruptedException {
+      while (!isCancelled) {
+        context.collect(5000L);
+        context.markAsTemporarilyIdle();
+        Thread.sleep(20);
+      }
+    }
+
+    @Override
+    public void cancel() {
+      isCancelled = true;
+    }
+  }
+
+  @Test
   void mistakesAreNamed() {
     StreamExecutionEnvironment environment = Cluster.environment(1);
-    DataStream<Row> rows = environment.fromData(Types.ROW_NAMED(new String[] {"time"}, Types.LONG), Row.of(1L));
+    DataStream<Row> rows =
+        environment.fromData(Types.ROW_NAMED(new String[] {"time"}, Types.LONG), Row.of(1L));
     assertRefused(Semcep.fromText(EACH), "the stream 'ticks' has no input");
     assertRefused(Semcep.fromText(EACH).input("tiks", rows), "its streams are ticks");
     assertRefused(Semcep.fromText(EACH).input("ticks", rows), "have no field 'symbol'");
@@ -191,9 +266,14 @@ public final class ApiTest {
 
   @Test
   void theDeepestProgramFitsATasksStack() throws Exception {
-    String deep = EACH.replace("AS t", "AS t { FILTER " + "(".repeat(195) + "t.price" + " + 1".repeat(490) + " > 0" + ")".repeat(195) + " }");
+    String deep = EACH.replace("AS t",
+        "AS t { FILTER "
+            + "(".repeat(195) + "t.price"
+            + " + 1".repeat(490) + " > 0"
+            + ")".repeat(195) + " }");
     StreamExecutionEnvironment environment = Cluster.environment(1);
-    gather(reading(Semcep.fromText(deep), environment, List.of(new Tick(10, "A", 1, 0)), false).detect("test"));
+    gather(
+        reading(Semcep.fromText(deep), environment, List.of(new Tick(10, "A", 1, 0)), false).detect("test"));
     Cluster.run(environment);
     assertEquals(1, FOUND.size());
   }
@@ -204,11 +284,16 @@ public final class ApiTest {
     URL[] binding = {Native.class.getProtectionDomain().getCodeSource().getLocation()};
     for (int job = 0; job < 2; job++) {
       try (URLClassLoader loader = new URLClassLoader(binding, null)) {
-        assertEquals(2_000_000L, loader.loadClass(Native.class.getName()).getMethod("duration", String.class).invoke(null, "2ms"));
+        assertEquals(2_000_000L,
+            loader.loadClass(Native.class.getName()).getMethod("duration", String.class).invoke(null, "2ms"));
       }
     }
-    List<String> files = Files.readAllLines(Path.of("/proc/self/maps")).stream()
-        .filter(line -> line.contains("libsemcep_jni_engine.so")).map(line -> line.split(" +")[4]).distinct().toList();
+    List<String> files = Files.readAllLines(Path.of("/proc/self/maps"))
+                             .stream()
+                             .filter(line -> line.contains("libsemcep_jni_engine.so"))
+                             .map(line -> line.split(" +")[4])
+                             .distinct()
+                             .toList();
     assertEquals(1, files.size());
   }
 }

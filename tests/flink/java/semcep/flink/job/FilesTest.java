@@ -41,9 +41,10 @@ final class FilesTest {
   }
 
   private String each() throws Exception {
-    return write("each.cep", "STREAM s (time TIMESTAMP, symbol STRING, price INTEGER)\n"
- + "EVENT Each { MATCH s PARTITION BY symbol SELECT s.symbol AS symbol, s.price AS price }\n"
- + "EVENT Any { MATCH s SELECT s.price AS price }");
+    return write("each.cep",
+        "STREAM s (time TIMESTAMP, symbol STRING, price INTEGER)\n"
+            + "EVENT Each { MATCH s PARTITION BY symbol SELECT s.symbol AS symbol, s.price AS price }\n"
+            + "EVENT Any { MATCH s SELECT s.price AS price }");
   }
 
   @ParameterizedTest
@@ -62,23 +63,27 @@ final class FilesTest {
 
   @Test
   void aQueryRuns() throws Exception {
-    compare(2, "tests/flink/query.cep", "--input", new Market(folder, 3000).path("ticks-*.csv"), "--max-delay", "1s");
+    compare(2, "tests/flink/query.cep", "--input", new Market(folder, 3000).path("ticks-*.csv"),
+        "--max-delay", "1s");
   }
 
   @Test
   void tasksShareAStore() throws Exception {
     Market market = new Market(folder, 3000);
     semcep("kb", "load", market.path("store"), market.path("companies.ttl"));
-    compare(4, Market.PROGRAM, "--emit", "Recovery", "--input", "ticks=" + market.path("ticks-*.csv"), "--kb", market.path("store"));
+    compare(4, Market.PROGRAM, "--emit", "Recovery", "--input", "ticks=" + market.path("ticks-*.csv"), "--kb",
+        market.path("store"));
   }
 
   @Test
   void aHeartbeatOfAnotherPartitionPassesADeadline() throws Exception {
-    String program = write("lone.cep", "STREAM s (time TIMESTAMP, symbol STRING)\n"
- + "EVENT Lone { MATCH s AS a SEQ NOT s AS b WITHIN 1s PARTITION BY symbol SELECT a.symbol AS symbol }");
-    String events = write("s.jsonl", "{\"time\": \"2020-01-01T00:00:00Z\", \"symbol\": \"A\"}\n"
- + "{\"time\": \"2020-01-01T00:00:00.000000001Z\", \"symbol\": \"B\"}\n"
- + "{\"@time\": \"2020-01-01T00:00:01.000000001Z\"}\n");
+    String program = write("lone.cep",
+        "STREAM s (time TIMESTAMP, symbol STRING)\n"
+            + "EVENT Lone { MATCH s AS a SEQ NOT s AS b WITHIN 1s PARTITION BY symbol SELECT a.symbol AS symbol }");
+    String events = write("s.jsonl",
+        "{\"time\": \"2020-01-01T00:00:00Z\", \"symbol\": \"A\"}\n"
+            + "{\"time\": \"2020-01-01T00:00:00.000000001Z\", \"symbol\": \"B\"}\n"
+            + "{\"@time\": \"2020-01-01T00:00:01.000000001Z\"}\n");
     assertEquals(1, compare(4, program, "--input", events).size());
   }
 
@@ -99,7 +104,9 @@ final class FilesTest {
   @Test
   void noEventIsLateBecauseItsFileWaited() throws Exception {
     for (int file = 0; file < 130; file++) {
-      write("s-" + (1000 + file) + ".csv", "time,symbol,price\n" + (Market.START - file) + ",A,1\n" + (Market.START + file) + ",A," + file + "\n");
+      write("s-" + (1000 + file) + ".csv",
+          "time,symbol,price\n" + (Market.START - file) + ",A,1\n" + (Market.START + file) + ",A," + file
+              + "\n");
     }
     write("s-empty.csv", "");
     compare(1, each(), "--input", folder.resolve("s-*.csv").toString(), "--max-delay", "0s");
@@ -107,30 +114,39 @@ final class FilesTest {
 
   @Test
   void aBadRowFailsTheJobOrIsKeptOnce() throws Exception {
-    String input = write("s.csv", "time,symbol,price\n1400000000,A,1\n1400000001,A,\"twelve\"\n1400000002,A,3\n");
+    String input =
+        write("s.csv", "time,symbol,price\n1400000000,A,1\n1400000001,A,\"twelve\"\n1400000002,A,3\n");
     String[] arguments = {each(), "--input", input};
     String restarts = "-Drestart-strategy.type=exponential-delay";
     assertTrue(Cluster.failureOf(Cluster.job(2, joined(arguments, restarts, "--output", folder + "/none")))
-        .startsWith(input + ":3: price: 'twelve' is not a"));
+                   .startsWith(input + ":3: price: 'twelve' is not a"));
 
-    Cluster.run(2, joined(arguments, "--on-error", "skip", "--output", folder + "/out", "--rejects", folder + "/rejects"));
-    assertSameMatches(semcep("run", joined(arguments, "--on-error", "skip", "--rejects", folder + "/expected")), linesIn(folder + "/out"));
+    Cluster.run(2,
+        joined(
+            arguments, "--on-error", "skip", "--output", folder + "/out", "--rejects", folder + "/rejects"));
+    assertSameMatches(
+        semcep("run", joined(arguments, "--on-error", "skip", "--rejects", folder + "/expected")),
+        linesIn(folder + "/out"));
     assertEquals(Files.readAllLines(folder.resolve("expected")), linesIn(folder + "/rejects"));
   }
 
   @Test
   void batchModeIsRefusedAlsoWhenFlinkChoosesIt() throws Exception {
-    String[] arguments = {each(), "--input", write("s.csv", "time,symbol,price\n"), "-Dexecution.runtime-mode=AUTOMATIC"};
+    String[] arguments = {
+        each(), "--input", write("s.csv", "time,symbol,price\n"), "-Dexecution.runtime-mode=AUTOMATIC"};
     assertTrue(Cluster.failureOf(Cluster.job(1, arguments)).contains("batch mode"));
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {"-Dexecution.runtime-mode=BATCH|batch mode", "--max-delay=soon|is no duration",
-      "--speed=2|there is no option --speed", "--input=absent.csv|no file matches absent.csv", "--input=-|cannot be read",
-      "--input=t=a.csv|no stream 't'", "--output|needs a value", "--param=x=1|x", "--idle=1s|an input that ends",
-      "--output=kafka://127.0.0.1:9/a?colour=red|has no option 'colour'", "--checkpoint=state|execution.checkpointing",
-      "-Dparallelism.default=200|pipeline.max-parallelism"})
-  void wrongCallsAreRefusedOnTheClient(String option, String message) throws Exception {
+  @CsvSource(delimiter = '|',
+      value = {"-Dexecution.runtime-mode=BATCH|batch mode", "--max-delay=soon|is no duration",
+          "--speed=2|there is no option --speed", "--input=absent.csv|no file matches absent.csv",
+          "--input=-|cannot be read", "--input=t=a.csv|no stream 't'", "--output|needs a value",
+          "--param=x=1|x", "--idle=1s|an input that ends",
+          "--output=kafka://127.0.0.1:9/a?colour=red|has no option 'colour'",
+          "--checkpoint=state|execution.checkpointing", "-Dparallelism.default=200|pipeline.max-parallelism"})
+  void
+  wrongCallsAreRefusedOnTheClient(String option, String message) throws Exception {
     String[] arguments = {each(), "--input", write("s.csv", "time,symbol,price\n"), option};
     String found = assertThrows(SemcepException.class, () -> Cluster.job(1, arguments)).getMessage();
     assertTrue(found.contains(message), found);

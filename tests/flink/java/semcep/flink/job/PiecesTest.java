@@ -25,8 +25,8 @@ import semcep.flink.runtime.Transcript;
 final class PiecesTest {
   private static final Options PROGRAM =
       Options.ofText("STREAM s (time TIMESTAMP, a STRING, b STRING) EVENT E { MATCH s }", Path.of("p"));
-  private static final List<String> CELLS =
-      List.of("x", "5\" disk", "\"a,b\"", "\"two\nlines\"", "\"say \"\"\n\"\"\"", " \"}\n{\" ", "\"\"", "é");
+  private static final List<String> CELLS = List.of("x", "[INFO]", "{a}", "5\" disk", "\"a,b\"",
+      "\"two\nlines\"", "\"say \"\"\n\"\"\"", " \"}\n{\" ", "\"\"", "é");
 
   @TempDir Path folder;
 

@@ -129,8 +129,7 @@ final class RecoveryTest {
       second += SECONDS / 4;
       readUpTo(second);
       String backend = "state.backend.type=" + (parallelism == 3 ? "rocksdb" : "hashmap");
-      JobID job =
-          start(parallelism, "out", Market.joined(settings.toArray(String[] ::new), backend));
+      JobID job = start(parallelism, "out", Market.joined(settings.toArray(String[] ::new), backend));
       if (second < SECONDS) {
         awaitGate(job);
         settings = List.of("execution.state-recovery.path="
