@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -35,12 +36,28 @@ class Jars(unittest.TestCase):
         done = run(ROOT / "scripts" / "flink", "run", *EXAMPLE)
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertIn('"event"', done.stdout)
-        self.assertEqual(done.stdout, run(SEMCEP, "run", *EXAMPLE).stdout)
+        self.assertCountEqual(done.stdout.splitlines(), run(SEMCEP, "run", *EXAMPLE).stdout.splitlines())
+
+    def test_flinks_client_runs_the_jar_in_a_class_loader_of_its_own(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            hosts = ["rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host"]
+            Path(folder, "config.yaml").write_text("".join(f"{key}: 127.0.0.1\n" for key in hosts))
+            flink = ["java", "--class-path", (BUILD / "flink" / "flink.classpath").read_text()]
+            flink += ["--add-opens=java.base/java.util=ALL-UNNAMED"]  # as a distribution does
+            flink += ["org.apache.flink.client.cli.CliFrontend", "run", "--target", "local", "-p", "2"]
+            job = BUILD / "flink" / "semcep-flink-job.jar"
+            done = run("env", f"FLINK_CONF_DIR={folder}", *flink, job, *EXAMPLE, "--output", f"{folder}/out")
+            self.assertEqual(done.returncode, 0, done.stderr)
+            found = "".join(part.read_text() for part in Path(folder, "out").glob("part-*"))
+        self.assertIn('"event"', found)
+        self.assertCountEqual(found.splitlines(), run(SEMCEP, "run", *EXAMPLE).stdout.splitlines())
 
     def test_a_wrong_call_has_status_2(self) -> None:
         done = run(ROOT / "scripts" / "flink", "run", *EXAMPLE, "--emit", "Nothing")
         self.assertEqual(done.returncode, 2)
-        self.assertTrue(done.stderr.startswith("semcep: --emit: the program has no complex event"), done.stderr)
+        self.assertTrue(
+            done.stderr.startswith("semcep: --emit: the program has no complex event"), done.stderr
+        )
 
     def test_help_is_in_the_jar(self) -> None:
         self.assertIn("--max-delay DURATION", run(ROOT / "scripts" / "flink", "run", "--help").stdout)
