@@ -1,12 +1,12 @@
-// The timeline of a block or a cycle of contexts: it evaluates their components in turn, carries beliefs
-// between them, and reports changes.
+// The timeline of a block or a cycle of contexts: it evaluates their components in turn, and carries
+// beliefs between them.
 #include "reasoning/rules/system.h"
 
 #include <algorithm>
 
 #include "model/components.h"
+#include "reasoning/rules/changes.h"
 #include "reasoning/rules/component.h"
-#include "sparql/evaluation/rows.h"
 
 namespace semcep::reasoning {
 namespace {
@@ -66,15 +66,6 @@ std::int64_t reach_of(const patterns::Rules& rules) {
     }
   }
   return points;
-}
-
-std::uint64_t rank_of(std::span<const Value> row) {
-  std::uint64_t rank = 1;
-  for (const Value value : row.first(std::min<std::size_t>(row.size(), 2))) {
-    if (value.kind() != model::Kind::kInteger || value.as_integer() >> 31 != 0) return 0;
-    rank = rank << 31 | static_cast<std::uint64_t>(value.as_integer());
-  }
-  return rank;
 }
 
 class RuleSystem final : public Reasoner {
@@ -195,11 +186,6 @@ class RuleSystem final : public Reasoner {
     std::vector<std::size_t> outputs;
     std::vector<std::size_t> links;
   };
-  struct Report {
-    std::size_t output = 0;
-    std::size_t first_cell = 0;
-    std::uint64_t rank = 0;  // of its first arguments, if they are small numbers; else 0
-  };
 
   void add_link(Component& reader, const Import& import, const std::vector<patterns::Source>& sources) {
     if (const std::optional<Belief> belief = belief_of(rules_, *import.predicate)) {
@@ -285,7 +271,7 @@ class RuleSystem final : public Reasoner {
     for (Component& component : components_) {
       component.publish_again([this](Belief belief, std::span<const Value> row, bool holds) {
         for (const std::size_t output : listeners_[belief.first][belief.second].outputs) {
-          if (!rules_.outputs[output].is_shown) add_report(output, row, holds);
+          if (!rules_.outputs[output].is_shown) changes_.add(output, row, holds);
         }
       });
     }
@@ -294,32 +280,12 @@ class RuleSystem final : public Reasoner {
 
   void publish(Belief belief, std::span<const Value> row, bool holds) {
     const Listeners& listeners = listeners_[belief.first][belief.second];
-    for (const std::size_t output : listeners.outputs) add_report(output, row, holds);
+    for (const std::size_t output : listeners.outputs) changes_.add(output, row, holds);
     for (const std::size_t link : listeners.links)
       mail_.add(later(now_, links_[link].import->delay), {link, {row.begin(), row.end()}, holds});
   }
 
-  void add_report(std::size_t output, std::span<const Value> row, bool holds) {
-    reports_.push_back({output, cells_.size(), rank_of(row)});
-    cells_.push_back(Value::integer(std::ssize(row)));
-    for (const Value value : row) cells_.push_back(value);
-    cells_.push_back(Value::boolean(holds));
-  }
-
-  void report() {
-    const auto cells_of = [this](const Report& each) {
-      return std::span(cells_).subspan(each.first_cell, cells_[each.first_cell].as_integer() + 2);
-    };
-    std::ranges::sort(reports_, [&](const Report& left, const Report& right) {
-      if (left.output != right.output) return left.output < right.output;
-      if (left.rank != right.rank && left.rank != 0 && right.rank != 0) return left.rank < right.rank;
-      return sparql::precedes(cells_of(left), cells_of(right), terms_);
-    });
-    for (const Report& each : reports_)
-      output_(each.output, {time_of(now_), time_of(now_), cells_of(each)}, model::kAfterEvents);
-    reports_.clear();
-    cells_.clear();
-  }
+  void report() { changes_.report(time_of(now_), output_, terms_); }
 
   void settle_account() {
     std::size_t bytes = 2 * mail_.memory();
@@ -346,8 +312,7 @@ class RuleSystem final : public Reasoner {
   Point now_ = 0;
   std::uint64_t points_ = 0;
   Calendar<Message> mail_;
-  std::vector<Report> reports_;
-  std::vector<Value> cells_;
+  Changes changes_;
 };
 
 }  // namespace
