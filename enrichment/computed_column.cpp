@@ -1,25 +1,13 @@
 #include "enrichment/computed_column.h"
 
+#include "model/attribute_kind.h"
 #include "model/lexical.h"
 
 namespace semcep::enrichment {
 namespace {
 
-using model::AttributeType;
 using model::Kind;
 using model::Value;
-
-Kind kind_of(AttributeType type) {
-  switch (type) {
-    case AttributeType::kTimestamp: return Kind::kDateTime;
-    case AttributeType::kInteger: return Kind::kInteger;
-    case AttributeType::kDecimal: return Kind::kDecimal;
-    case AttributeType::kDouble: return Kind::kDouble;
-    case AttributeType::kBoolean: return Kind::kBoolean;
-    case AttributeType::kIri: return Kind::kIri;
-    default: return Kind::kString;
-  }
-}
 
 // Of the value in slot 0.
 sparql::Expression conversion_to(Kind kind, model::TermTable& terms) {

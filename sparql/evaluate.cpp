@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_map>
 
 #include "sparql/evaluation/context.h"
 #include "sparql/evaluation/select.h"
+#include "sparql/evaluation/template_filler.h"
 #include "sparql/functions/call.h"
 
 namespace semcep::sparql {
@@ -59,16 +59,8 @@ Context make_context(const Dataset& dataset, std::size_t width, TermTable& terms
 
 Table constructed(const std::vector<TriplePattern>& patterns, const Table& solutions, TermTable& terms) {
   Table triples(3);
-  std::unordered_map<model::TermId, Value> blanks;
   for (std::size_t row = 0; row < solutions.size(); ++row) {
-    blanks.clear();
-    const auto term = [&](const Node& node) {
-      if (node.is_variable()) return solutions[row][node.slot];
-      if (node.constant.kind() != Kind::kBlank) return node.constant;
-      Value& blank = blanks[node.constant.id()];
-      if (!blank.is_bound()) blank = fresh_blank(terms);
-      return blank;
-    };
+    TemplateFiller term(solutions[row], terms);
     for (const TriplePattern& pattern : patterns) {
       const std::array triple{term(pattern.subject), term(pattern.predicate), term(pattern.object)};
       if (triple[0].is_bound() && !triple[0].is_literal() && triple[1].kind() == Kind::kIri &&

@@ -1,10 +1,10 @@
 #include "sparql/update.h"
 
 #include <array>
-#include <unordered_map>
 
 #include "sparql/evaluate.h"
 #include "sparql/evaluation/select.h"
+#include "sparql/evaluation/template_filler.h"
 #include "sparql/functions/call.h"
 
 namespace semcep::sparql {
@@ -34,16 +34,8 @@ bool is_resource(Value value) { return value.is_bound() && !value.is_literal(); 
 Table instantiated(const std::vector<QuadPattern>& patterns, const Table& solutions,
                    model::TermTable& terms) {
   Table quads(4);
-  std::unordered_map<model::TermId, Value> blanks;
   for (std::size_t row = 0; row < solutions.size(); ++row) {
-    blanks.clear();
-    const auto term = [&](const Node& node) {
-      if (node.is_variable()) return solutions[row][node.slot];
-      if (node.constant.kind() != Kind::kBlank) return node.constant;
-      Value& blank = blanks[node.constant.id()];
-      if (!blank.is_bound()) blank = fresh_blank(terms);
-      return blank;
-    };
+    TemplateFiller term(solutions[row], terms);
     for (const auto& [triple, graph] : patterns) {
       const std::array quad{term(triple.subject), term(triple.predicate), term(triple.object),
                             graph ? term(*graph) : Value()};

@@ -8,6 +8,7 @@
 
 #include "connectors/cells/encoding.h"
 #include "connectors/output/value_text.h"
+#include "model/attribute_kind.h"
 #include "model/lexical.h"
 #include "model/text.h"
 
@@ -20,17 +21,6 @@ using connectors::Convention;
 using model::AttributeType;
 using model::Kind;
 using model::Value;
-
-Kind inline_kind_of(AttributeType type) {
-  switch (type) {
-    case AttributeType::kTimestamp: return Kind::kDateTime;
-    case AttributeType::kInteger: return Kind::kInteger;
-    case AttributeType::kDecimal: return Kind::kDecimal;
-    case AttributeType::kDouble: return Kind::kDouble;
-    case AttributeType::kBoolean: return Kind::kBoolean;
-    default: return Kind::kUnbound;
-  }
-}
 
 Cell spelled(Value value, Cells& cells) {
   if (!connectors::is_bare(value)) return cells.keep(model::canonical_text(value));
@@ -133,7 +123,7 @@ void TableReader::read(const Table& table, std::size_t attribute, std::size_t fi
 }
 
 bool TableReader::convert_or_spell(std::size_t attribute) {
-  const Kind wanted = inline_kind_of(schema_.attributes[attribute].type);
+  const Kind wanted = model::kind_of(schema_.attributes[attribute].type);
   const std::span<Value> values = cells_.values();
   bool has_values = false;
   for (Value& value : values) {
