@@ -6,7 +6,6 @@
 
 #include "connectors/url.h"
 #include "engine/compile_options.h"
-#include "engine/emit_if_any.h"
 #include "engine/named_source.h"
 #include "engine/progress.h"
 #include "model/text.h"
@@ -35,9 +34,6 @@ kb::Ontology ontology_of(const Program& program, const RunOptions& options, mode
 }
 
 std::vector<std::size_t> choose_emitted(const Program& program, const RunOptions& options) {
-  if (options.emit == kEmitIfAny)
-    return program.producers.empty() ? std::vector<std::size_t>()
-                                     : choose_emitted(program, {.program = options.program});
   std::vector<std::string> names;
   std::vector<std::size_t> emitted;
   for (const patterns::Producer& producer : program.producers) {
@@ -58,7 +54,7 @@ std::vector<std::size_t> choose_emitted(const Program& program, const RunOptions
         fmt::format("--emit: the program has no complex event '{}'", model::printable(name)),
         hint_for_name(name, names, "its complex events"));
   }
-  if (emitted.empty() && patterns::writers_of(program).empty()) {
+  if (emitted.empty() && !options.may_emit_nothing && patterns::writers_of(program).empty()) {
     throw model::UsageError(
         fmt::format("{}: the program has no complex event, so there is nothing to detect", options.program),
         program.reasoners.empty() ? "add a statement such as: EVENT Name { MATCH ... }"

@@ -33,6 +33,7 @@ struct RunOptions {
   std::optional<std::string> program_text;                      // in place of the file's
   std::optional<std::map<std::string, std::string>> resources;  // as patterns::CompileOptions has them
   std::vector<std::string> emit;
+  bool may_emit_nothing = false;  // as a program that only publishes its streams does
   std::string output;
   std::string format;
   std::string rejects;

@@ -44,7 +44,6 @@ class Session {
 
   [[nodiscard]] Job& job() { return job_; }
   [[nodiscard]] Replay& replay() { return *replay_; }
-  [[nodiscard]] bool is_resumed() const { return is_resumed_; }
   // The statements of a resumed run that are new, or have changed.
   [[nodiscard]] const std::vector<std::string>& started_afresh() const { return replay_->started_afresh(); }
   [[nodiscard]] std::uint64_t checkpoints() const { return checkpoints_; }  // that it has written

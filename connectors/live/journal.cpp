@@ -76,11 +76,10 @@ struct Journal::Shared {
 
   [[nodiscard]] bool has_room() const { return store->backlog() < options.capacity; }
 
-  bool append(std::span<const Message> messages, std::string_view mark, bool needs_room) {
-    if (messages.empty()) return true;
+  void append(std::span<const Message> messages, std::string_view mark) {
+    if (messages.empty()) return;
     {
       const std::lock_guard lock(appending);
-      if (needs_room && !has_room()) return false;
       RecordHead head{last.end(), messages.size(), std::max(last.arrival, wall_clock()), std::string(mark)};
       model::StateWriter body;
       head.write(body);
@@ -93,7 +92,6 @@ struct Journal::Shared {
       end = last.end();
     }
     wake_readers();
-    return true;
   }
 
   void wake_readers() {
@@ -202,10 +200,8 @@ class Journal::Reader final : public Transport {
 Journal::Journal(JournalOptions options) : shared_(std::make_shared<Shared>(std::move(options))) {}
 
 void Journal::append(std::span<const Message> messages, std::string_view mark) {
-  shared_->append(messages, mark, false);
+  shared_->append(messages, mark);
 }
-
-bool Journal::try_append(std::span<const Message> messages) { return shared_->append(messages, {}, true); }
 
 bool Journal::wait_for_room(std::chrono::milliseconds longest, const std::stop_token& stop) {
   if (shared_->has_room()) return true;

@@ -42,8 +42,6 @@ class Journal {
   // Adds all of the messages or none, even if it is full. Their `number` and `arrival` are set here. On
   // return they survive a kill. `mark` is the producer's own note of where it stands after them.
   void append(std::span<const Message> messages, std::string_view mark = {});
-  // The same, but false if it is full.
-  [[nodiscard]] bool try_append(std::span<const Message> messages);
   // False if it is still full after `longest`, or at a stop.
   bool wait_for_room(std::chrono::milliseconds longest, const std::stop_token& stop = {});
   // On return, all that has been appended survives a loss of power. Concurrent calls share the work.

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "connectors/live/decoder.h"
-#include "engine/emit_if_any.h"
 #include "engine/inputs.h"
 #include "engine/named_source.h"
 #include "kb/location.h"
@@ -108,7 +107,7 @@ RunOptions Setup::run_options(const std::string& name, const Revision& revision)
   run.program = revision.file.empty() ? name : revision.file;
   run.program_text = revision.definition.text;
   if (revision.file.empty()) run.resources = resources_;
-  if (!revision.file.empty() && !options_.published.empty()) run.emit = kEmitIfAny;
+  run.may_emit_nothing = !revision.file.empty() && !options_.published.empty();
   run.params = revision.definition.params;
   if (revision.definition.max_delay) run.max_delay = revision.definition.max_delay;
   run.notify = [](const std::string&) {};

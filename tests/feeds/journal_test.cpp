@@ -174,8 +174,8 @@ TEST_CASE("a full journal holds its producers back") {
   std::atomic<int> wakes = 0;
   const auto reader = journal.read({.wake = [&] { ++wakes; }});
   const Texts large{std::string(1000, 'x')};
-  CHECK(journal.try_append(messages_of(large)));
-  CHECK_FALSE(journal.try_append(messages_of({"refused"})));
+  CHECK(journal.wait_for_room(0ms));
+  journal.append(messages_of(large));
   CHECK_FALSE(journal.wait_for_room(1ms));
   CHECK(wakes == 1);
   CHECK(take(*reader) == large);
