@@ -93,16 +93,33 @@ void restore(LiveFeeds& feeds, LiveFeed& feed, model::Duration downtime, StateRe
 
 }  // namespace
 
-void save_precedent(Precedent& precedent, const model::Schema& schema, StateWriter& out) {
-  out.number(precedent.has_rows ? 1 : 0);
-  out.text(precedent.header);
-  save(precedent.conventions.decimal_mark(), out);
+void save_conventions(Conventions& conventions, const model::Schema& schema, StateWriter& out) {
+  save(conventions.decimal_mark(), out);
   out.number(schema.attributes.size());
   for (std::size_t attribute = 0; attribute < schema.attributes.size(); ++attribute) {
     out.text(schema.attributes[attribute].name);
-    save(precedent.conventions.date_order(attribute), out);
-    save(precedent.conventions.digits_as_time(attribute), out);
+    save(conventions.date_order(attribute), out);
+    save(conventions.digits_as_time(attribute), out);
   }
+}
+
+void restore_conventions(Conventions& conventions, const model::Schema& schema, StateReader& in) {
+  conventions.decimal_mark() = read_convention(in);
+  for (std::size_t left = in.count(); left > 0; --left) {
+    const std::size_t attribute =
+        std::ranges::find(schema.attributes, in.text(), &model::Attribute::name) - schema.attributes.begin();
+    const Convention order = read_convention(in);
+    const Convention digits = read_convention(in);
+    if (attribute == schema.attributes.size()) continue;
+    conventions.date_order(attribute) = order;
+    conventions.digits_as_time(attribute) = digits;
+  }
+}
+
+void save_precedent(Precedent& precedent, const model::Schema& schema, StateWriter& out) {
+  out.number(precedent.has_rows ? 1 : 0);
+  out.text(precedent.header);
+  save_conventions(precedent.conventions, schema, out);
   out.number(precedent.next_graph);
   out.text(precedent.directives);
   out.text(precedent.unfinished);
@@ -111,16 +128,7 @@ void save_precedent(Precedent& precedent, const model::Schema& schema, StateWrit
 void restore_precedent(Precedent& precedent, const model::Schema& schema, StateReader& in) {
   precedent.has_rows = in.number() != 0;
   precedent.header = in.text();
-  precedent.conventions.decimal_mark() = read_convention(in);
-  for (std::size_t left = in.count(); left > 0; --left) {
-    const std::size_t attribute =
-        std::ranges::find(schema.attributes, in.text(), &model::Attribute::name) - schema.attributes.begin();
-    const Convention order = read_convention(in);
-    const Convention digits = read_convention(in);
-    if (attribute == schema.attributes.size()) continue;
-    precedent.conventions.date_order(attribute) = order;
-    precedent.conventions.digits_as_time(attribute) = digits;
-  }
+  restore_conventions(precedent.conventions, schema, in);
   precedent.next_graph = in.number();
   precedent.directives = in.text();
   precedent.unfinished = in.text();

@@ -16,6 +16,9 @@
 
 namespace semcep::connectors {
 
+// The part of a lane from the decimal mark to the list of attributes.
+void save_conventions(Conventions& conventions, const model::Schema& schema, model::StateWriter& out);
+void restore_conventions(Conventions& conventions, const model::Schema& schema, model::StateReader& in);
 // The part of a lane from `whether it has had rows` to the unfinished text.
 void save_precedent(Precedent& precedent, const model::Schema& schema, model::StateWriter& out);
 void restore_precedent(Precedent& precedent, const model::Schema& schema, model::StateReader& in);

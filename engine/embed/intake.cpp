@@ -80,6 +80,7 @@ void Intake::save(Checkpoint& checkpoint) {
   out.integer(inbox_ != nullptr ? inbox_->clock() : model::kDawn);
   connectors::save_precedent(precedent_, stream_.schema, out);
   out.events(inbox_ != nullptr ? inbox_->held()[0] : model::EventBatch(), 0, stream_.schema);
+  connectors::save_conventions(tables_.conventions(), stream_.schema, out);
   checkpoint.parts[part()] = out.take();
 }
 
@@ -90,6 +91,7 @@ void Intake::restore(const Checkpoint& checkpoint) {
   const model::Time clock = in.integer();
   connectors::restore_precedent(precedent_, stream_.schema, in);
   model::EventBatch held = in.events(stream_.schema);
+  if (!in.at_end()) connectors::restore_conventions(tables_.conventions(), stream_.schema, in);
   if (inbox_ != nullptr) inbox_->add(held);
   advance(clock);
 }

@@ -19,6 +19,8 @@ class TableReader {
   void read(const Table& table, std::size_t first, std::size_t rows, Draft& draft);
   // False also if that cannot be told.
   [[nodiscard]] bool is_in_time_order(const Table& table);
+  // What the tables so far have settled.
+  [[nodiscard]] connectors::Conventions& conventions() { return conventions_; }
 
  private:
   struct Column {

@@ -212,6 +212,14 @@ TEST_CASE("saved state") {
     second.engine.finish();
     CHECK(second.lines == Lines{R"("symbol":"A","twice":22)", R"("symbol":"A","twice":24)"});
   }
+  SECTION("has the spellings that pushed values have settled") {
+    Host settled(kRise);
+    settled.engine.push("ticks", {"25/03/2024", "A", "1,5", 1});
+    Host second(kRise, {}, settled.engine.save());
+    second.engine.push("ticks", {"01/04/2024", "A", "1.234", 1});
+    second.engine.push("ticks", {"01/04/2024", "A", "1.235", 1});
+    CHECK(second.lines == Lines{R"("symbol":"A","twice":2470)"});
+  }
   SECTION("names what an edit starts afresh") {
     Lines notes;
     std::string edited = kRise;
