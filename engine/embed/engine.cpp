@@ -52,7 +52,12 @@ class Engine::Implementation {
 
   void push(Intake& intake, const auto& events) {
     Intake::Failure failure;
-    work([&] { failure = intake.push(events); });
+    work([&] {
+      failure = intake.push(events);
+      bool has_followed = false;
+      for (Intake& other : intakes_) has_followed |= other.follow(intake);
+      if (has_followed) run_.detect();
+    });
     if (failure) throw DataError(*failure);
   }
 

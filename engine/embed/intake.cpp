@@ -55,7 +55,7 @@ Intake::Failure Intake::push(std::string_view text) {
 
 Intake::Failure Intake::take_draft(const Screen::Describe& describe) {
   const model::Time earliest = inbox_ != nullptr ? inbox_->clock() : model::kDawn;
-  if (!stream_.schema.time_attribute)
+  if (takes_arrival_time())
     std::ranges::fill(draft_.events.times, std::max({connectors::wall_clock(), newest_, earliest}));
   Failure failure = screen_.sift(draft_, earliest, describe);
   newest_ = std::max(newest_, newest_of(draft_.events));
@@ -69,8 +69,23 @@ void Intake::advance(model::Time time) {
   inbox_->release(time, time);
 }
 
+// An arrival cannot be late, so it need not wait for others; the next one gets a later time.
+model::Time Intake::reached() const {
+  if (newest_ == model::kDawn) return newest_;
+  return model::shifted(newest_, takes_arrival_time() ? 1 : -max_delay_);
+}
+
+bool Intake::follow(const Intake& other) {
+  if (&other == this || !takes_arrival_time() || inbox_ == nullptr || other.inbox_ == nullptr) return false;
+  const model::Time time = other.reached();
+  if (time == model::kDawn) return false;
+  // Just past it, or the other's newest events would wait for any of equal time.
+  advance(other.takes_arrival_time() ? time : std::min(model::shifted(time, 1), connectors::wall_clock()));
+  return true;
+}
+
 void Intake::detect() {
-  advance(model::shifted(newest_, -max_delay_));
+  advance(reached());
   run_.detect();
 }
 

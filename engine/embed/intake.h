@@ -21,8 +21,11 @@ class Intake {
   // Each detects what it can.
   [[nodiscard]] Failure push(const Table& table);
   [[nodiscard]] Failure push(std::string_view text);
-  // This one does not.
+  // These do not.
   void advance(model::Time time);
+  // A stream with no TIMESTAMP can get no event from the past, so it keeps up with the one that was pushed
+  // to. False if this is no such stream.
+  bool follow(const Intake& other);
 
   [[nodiscard]] const patterns::Stream& stream() const { return stream_; }
   [[nodiscard]] model::Time newest() const { return newest_; }  // of its events and heartbeats
@@ -32,6 +35,8 @@ class Intake {
 
  private:
   [[nodiscard]] std::string part() const { return "pushed " + stream_.schema.name; }
+  [[nodiscard]] bool takes_arrival_time() const { return !stream_.schema.time_attribute; }
+  [[nodiscard]] model::Time reached() const;  // by its own events and heartbeats
   [[nodiscard]] Failure take_draft(const Screen::Describe& describe);
   void detect();
 

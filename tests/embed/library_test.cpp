@@ -112,9 +112,8 @@ TEST_CASE("a match gives each shape of column") {
       CHECK(std::get<Time>(std::get<Object>(match[1]).at(0).value) == at(3));
       CHECK(std::holds_alternative<std::monostate>(match["c"]));
     } else {
-      const auto values = std::get<Array>(match["v"]);
-      CHECK(std::get<std::string>(values.at(0)) == "urn:x");
-      CHECK(std::get<std::int64_t>(values.at(1)) == 2);
+      CHECK((match["v"] == Value(Array{"urn:x", 2})));
+      CHECK((match["v"] != Value(Array{"urn:x", 3})));
       CHECK(std::get<Duration>(match["gap"]) == 0s);
       CHECK_THROWS_WITH(match["gaps"], Contains("did you mean 'gap'?"));
       CHECK_THROWS_AS(match[2], UsageError);
@@ -188,6 +187,29 @@ TEST_CASE("time moves by events, by advance, and at the end only if windows are 
   host.engine.finish();
   CHECK(host.lines.size() == (closes ? 2 : 1));
   CHECK(host.engine.stats().pending == (closes ? 0 : 1));
+}
+
+TEST_CASE("a stream with no time neither waits nor is waited for") {
+  SECTION("among its like, in the order of the pushes") {
+    Host host(R"(STREAM a (n INTEGER) STREAM b (n INTEGER)
+      EVENT E { MATCH (a SEQ b) OR (b AS c SEQ a AS d) WITHIN 1h SELECT COALESCE(b.n, d.n) AS n })",
+              {.max_delay = 1h});
+    host.engine.push("a", {1});
+    host.engine.push("b", {2});
+    CHECK(host.lines == Lines{"\"n\":2"});
+    host.engine.push_text("a", R"({"n": 3})");
+    CHECK(host.lines == Lines{"\"n\":2", "\"n\":3"});
+  }
+  SECTION("beside one that has times, whose windows it leaves open") {
+    Host host(R"(STREAM b (n INTEGER) STREAM a (time TIMESTAMP, n INTEGER)
+      EVENT Alone { MATCH a SEQ NOT b WITHIN 5s SELECT a.n AS n })");
+    host.engine.push("a", {at(1), 1});
+    host.engine.push("a", {at(20), 2});
+    CHECK(host.lines == Lines{"\"n\":1"});
+    CHECK(host.engine.stats().events == 2);
+    host.engine.finish();
+    CHECK(host.engine.stats().pending == 1);
+  }
 }
 
 TEST_CASE("an engine that a handler has failed or called says so") {

@@ -57,6 +57,8 @@ struct Value
 struct Member {
   std::string name;
   Value value;
+
+  bool operator==(const Member&) const = default;
 };
 
 // One attribute of many events. It borrows them.
@@ -179,8 +181,8 @@ Stats run(const Program& program, const std::vector<std::string>& inputs, const 
 //
 // Each stream has a time: that of its newest event less `max_delay`, or what `advance` gave, if that is
 // later. An event before that time is late; those of one push may come in any order. An event is detected
-// once all the streams that the program reads have reached its time, and its matches arrive before that call
-// returns.
+// once all the streams that the program reads have reached its time, and those declared before its own have
+// passed it. Its matches arrive before that call returns. A stream with no TIMESTAMP is not waited for.
 //
 // A push that throws for a bad event has taken those before it and no other, and the engine can go on. After
 // any other DataError, or an exception from a handler, it can only be destroyed.
