@@ -7,6 +7,7 @@
 #include "engine/memory.h"
 #include "engine/pipeline.h"
 #include "engine/planning.h"
+#include "engine/term_sweeper.h"
 #include "patterns/rules.h"
 
 namespace semcep::engine::federation {
@@ -66,10 +67,10 @@ class PushedProgram::Implementation {
         enricher_(job_.program, job_.demand, enrichment_options(job_, options_, {{}}), knowledge_,
                   job_.terms),
         pipeline_(job_.program, job_.demand, {}, enricher_, knowledge_, job_.terms, sink_,
-                  options_.max_memory.value_or(default_max_memory()), {}, options_.stop) {
+                  options_.max_memory.value_or(default_max_memory()), {}, options_.stop),
+        sweeper_(job_.terms, options_.reclaim_after) {
     pipeline_.watch(std::bind_front(&Implementation::take, this));
     job_.terms.pin_all();
-    live_terms_memory_ = job_.terms.memory();
   }
 
   [[nodiscard]] const model::Schema& schema() const { return job_.program.streams.front().schema; }
@@ -78,7 +79,10 @@ class PushedProgram::Implementation {
   std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
 
   Portion run(const model::EventBatch& events, bool wants_all) {
-    reclaim_terms(events);
+    sweeper_.sweep_if_due([&](model::LiveTerms& live) {
+      events.mark(live);
+      pipeline_.mark(live);
+    });
     Round& round = pipeline_.round();
     model::EventBatch& batch = round.batches.front();
     // Time goes back only where a reader has skipped a gap.
@@ -107,10 +111,8 @@ class PushedProgram::Implementation {
   std::string save() {
     Checkpoint checkpoint;
     pipeline_.save(checkpoint, fingerprints_);
+    Merger::set_clock_in(checkpoint, pipeline_.round().clock);
     model::StateWriter out;
-    out.integer(pipeline_.round().clock);
-    checkpoint.parts["clock"] = out.take();
-    out = model::StateWriter();
     for (const auto& [name, part] : checkpoint.parts) {
       out.text(name);
       out.text(part);
@@ -152,16 +154,6 @@ class PushedProgram::Implementation {
         {position.producer - 1, row.time, row.start, cause, {row.cells.begin(), row.cells.end()}});
   }
 
-  void reclaim_terms(const model::EventBatch& coming) {
-    if (job_.terms.memory() < live_terms_memory_ + std::max(options_.reclaim_after, live_terms_memory_ / 4))
-      return;
-    model::LiveTerms live;
-    coming.mark(live);
-    pipeline_.mark(live);
-    job_.terms.reclaim(live);
-    live_terms_memory_ = job_.terms.memory();
-  }
-
   std::size_t reported_;
   std::vector<std::string> notes_;
   RunOptions options_;
@@ -171,7 +163,7 @@ class PushedProgram::Implementation {
   enrichment::Enricher enricher_;
   NoSink sink_;
   Pipeline pipeline_;
-  std::size_t live_terms_memory_ = 0;
+  TermSweeper sweeper_;
   bool wants_next_ = false;
 
   // Of the record at hand.
