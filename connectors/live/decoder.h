@@ -36,6 +36,8 @@ class Decoder {
 
   // It holds no terms between calls.
   virtual void decode(std::span<const Message> messages, Precedent& precedent, const TakeChunk& take) = 0;
+  // How many records it has passed on by another way, which wait for the clock as events do.
+  [[nodiscard]] virtual std::size_t waiting() const { return 0; }
 };
 
 // Throws model::UsageError for a wrong FORMAT or ZONE. The schema and `terms` must outlive it.

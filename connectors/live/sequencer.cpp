@@ -55,8 +55,9 @@ bool Sequencer::take(Time now) {
   for (std::size_t index = 0; index < entries_.size(); ++index) {
     const Entry& entry = entries_[index];
     if (entry.source->has_ended || entry.lane == nullptr || !entry.lane->index) continue;
-    if (entry.lane->held.size() < std::max(most, kFewestTaken) || !is_held_back(index))
-      has_taken |= take(entry, most, now);
+    const Decoder* const own = entry.source->transport->own_decoder();
+    const std::size_t waiting = entry.lane->held.size() + (own != nullptr ? own->waiting() : 0);
+    if (waiting < std::max(most, kFewestTaken) || !is_held_back(index)) has_taken |= take(entry, most, now);
   }
   for (LiveFeed& feed : feeds_.streams) {
     for (LiveSource& source : feed.sources) {

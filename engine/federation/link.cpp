@@ -48,6 +48,12 @@ bool Link::is_caught_up(std::size_t /*partition*/) {
   return (has_clock_ || routes_.empty()) && mailbox_.is_caught_up();
 }
 
+std::size_t Link::waiting() const {
+  std::size_t rows = 0;
+  for (const Route& route : routes_) rows += route.output == 0 ? route.stage->waiting() : 0;
+  return rows;
+}
+
 Portion Link::portion_in(const connectors::Message& message) const {
   try {
     Portion portion = decode_portion(message.payload, schema_, terms_);

@@ -31,6 +31,7 @@ class Link final : public connectors::Transport, connectors::Decoder {
  private:
   void decode(std::span<const connectors::Message> messages, connectors::Precedent& precedent,
               const connectors::TakeChunk& take) override;
+  [[nodiscard]] std::size_t waiting() const override;
   [[nodiscard]] Portion portion_in(const connectors::Message& message) const;
 
   std::string shown_;

@@ -18,6 +18,7 @@ class RemoteStage final : public Stage {
   // In their order, and before the events and the clock that they came with. A row's producer counts among
   // the statement's.
   void add(RemoteRow row) { rows_.push_back(std::move(row)); }
+  [[nodiscard]] std::size_t waiting() const { return rows_.size(); }
 
   void run(const Round& round, const Positions& positions) override;
 

@@ -101,6 +101,34 @@ class Faults(NodeTest):
             self.output_of(self.read(options)), self.answer(self.lines, "--input news=news.jsonl")
         )
 
+    def test_rows_do_not_pile_up_while_another_stream_is_behind(self):
+        self.publish()
+        for end in range(500, len(self.lines), 500):  # each is a record of the log, whose rows come at once
+            self.post(self.lines[end - 500 : end], 500)
+            self.peer.wait_for("streams", events=end)
+        self.post([END])
+        self.write("news.cep", NEWS)
+        other = self.serve("other", "../news.cep --publish news --max-delay 0s")
+        self.write("news.jsonl", news(0) + END)
+        other.post(news(0), "news")
+        high = "EVENT High { MATCH Sums AS a { FILTER (a.sum > 1700) } SUPPRESS 1s }\n"
+        self.write_program(
+            SUMS.replace("STEP 10s", "STEP 50ms") + high + "EVENT Told { MATCH news }\n", NEWS + TICKS
+        )
+        emit = "--emit High --emit Told --emit Done"
+        options = f"{CHECKPOINTS} {emit} --idle 1h --input news=semcep://127.0.0.1:{other.port}/news"
+        run = self.read(options)
+        run.wait_until(lambda: self.relay.bytes > 2_500_000 and len(run.matches()) >= 2)
+        run.stop()
+        # The rows that it has taken are in its checkpoint.
+        sizes = [path.stat().st_size for path in (self.folder / "state").glob("checkpoint-*")]
+        self.assertLess(max(sizes), 700_000)
+        run = self.read(options)
+        other.post(END, "news")
+        answer = self.answer(self.lines, f"{emit} --input news=news.jsonl")
+        self.assertIn("High", answer)
+        self.assert_same(self.output_of(run), answer)
+
     def test_statements_come_home_with_their_state_when_the_node_declines(self):
         self.publish("--kb ../kb.ttl --retain 1MB")
         run = self.read(RESUMING)
