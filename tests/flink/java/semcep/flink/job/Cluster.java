@@ -112,7 +112,9 @@ final class Cluster {
                  .values()
                  .stream()
                  .flatMap(vertex -> Arrays.stream(vertex.getTaskVertices()))
-                 .allMatch(task -> task.getExecutionState() == ExecutionState.RUNNING);
+                 .allMatch(task
+                     -> task.getExecutionState() == ExecutionState.RUNNING
+                         || task.getExecutionState() == ExecutionState.FINISHED);
     });
   }
 }

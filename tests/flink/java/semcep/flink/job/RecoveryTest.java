@@ -95,7 +95,9 @@ final class RecoveryTest {
     readUpTo(40);
     JobID job = start(2, "out", setting);
     awaitGate(job);
-    Cluster.FLINK.triggerCheckpoint(job).get();
+    // Flink declines one that meets a task as it starts or ends.
+    Cluster.await(
+        job, () -> Cluster.FLINK.triggerCheckpoint(job).handle((path, error) -> error == null).get());
     Cluster.await(job, () -> !linesIn(market.path("out")).isEmpty());
 
     MATCHES_UNTIL_FAILURE.set(100);
