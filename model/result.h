@@ -48,4 +48,11 @@ class ResultSink {
   virtual void finish() = 0;
 };
 
+class NoSink final : public ResultSink {
+ public:
+  void write(std::size_t /*schema*/, const ResultRow& /*row*/) override {}
+  void flush() override {}
+  void finish() override {}
+};
+
 }  // namespace semcep::model

@@ -12,13 +12,6 @@ namespace {
 
 using Inputs = std::vector<std::vector<std::string>>;
 
-class NoSink : public model::ResultSink {
- public:
-  void write(std::size_t /*schema*/, const model::ResultRow& /*row*/) override {}
-  void flush() override {}
-  void finish() override {}
-};
-
 bool has_all_plans(const Job& job, const Replay& replay) {
   for (std::size_t group = 0; group < job.demand.groups.size(); ++group) {
     if (replay.enricher().history(group).plans.empty()) return false;
@@ -49,7 +42,7 @@ std::vector<enrichment::GroupHistory> observe(Job& job, RunOptions options, cons
                                               const enrichment::Options& planning, kb::Knowledge& knowledge,
                                               Explanation& explanation) {
   const auto started = std::chrono::steady_clock::now();
-  NoSink sink;
+  model::NoSink sink;
   Replay replay(job, options, inputs, planning, knowledge, sink);
   if (std::optional<RunStats>& whole_run = explanation.run) {
     count_reasoners(job, replay);

@@ -15,13 +15,6 @@ namespace {
 
 constexpr std::size_t kMostNotes = 100;
 
-class NoSink final : public model::ResultSink {
- public:
-  void write(std::size_t /*schema*/, const model::ResultRow& /*row*/) override {}
-  void flush() override {}
-  void finish() override {}
-};
-
 bool is_filter(const patterns::Program& program, const patterns::Producer& producer) {
   if (producer.kind != patterns::Producer::Kind::kComplexEvent) return false;
   const patterns::ComplexEvent& event = program.complex_events[producer.index];
@@ -161,7 +154,7 @@ class PushedProgram::Implementation {
   Fingerprints fingerprints_;
   kb::Knowledge knowledge_;
   enrichment::Enricher enricher_;
-  NoSink sink_;
+  model::NoSink sink_;
   Pipeline pipeline_;
   TermSweeper sweeper_;
   bool wants_next_ = false;
