@@ -30,11 +30,12 @@ class Engine::Implementation {
  public:
   Implementation(const Program& program, MatchHandler on_match, const Options& options,
                  const engine::Checkpoint& saved)
-      : options_(program.implementation().options_for(options)),
+      : options_(Program::Implementation::of(program).options_for(options)),
         job_(options_),
         sink_(program, job_.schemas(), job_.terms, std::move(on_match)),
         run_(job_, options_, awaited_streams(job_), sink_, saved),
-        screen_(options_, "a longer max_delay lets events come out of order") {
+        screen_(options_,
+                "events may be max_delay out of order, but not before a time that advance was given") {
     for (const std::size_t stream : engine::input_streams(job_.program))
       intakes_.emplace_back(job_, stream, options_.max_delay.value_or(0), run_, screen_).restore(saved);
   }

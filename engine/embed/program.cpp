@@ -74,7 +74,7 @@ engine::RunOptions Program::Implementation::options_for(const Options& given) co
   run.stop = given.stop;
   if (given.on_reject) {
     run.on_reject = [handler = given.on_reject](const model::Reject& reject) {
-      handler({reject.source, reject.line, reject.reason, reject.record});
+      handler({reject.source, reject.line, reject.reason, reject.record, reject.hint});
     };
   }
   if (given.on_note) {

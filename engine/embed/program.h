@@ -6,6 +6,8 @@
 namespace semcep {
 
 struct Program::Implementation {
+  static const Implementation& of(const Program& program) { return *program.implementation_; }
+
   // For a run of the program. They refer to nothing of `given` but its `stop`.
   [[nodiscard]] engine::RunOptions options_for(const Options& given) const;
 

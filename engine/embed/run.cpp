@@ -8,7 +8,7 @@ inline namespace v1 {
 
 Stats run(const Program& program, const std::vector<std::string>& inputs, const MatchHandler& on_match,
           const Options& options) {
-  engine::RunOptions running = program.implementation().options_for(options);
+  engine::RunOptions running = Program::Implementation::of(program).options_for(options);
   running.inputs = inputs;
   engine::Session::Hooks hooks;
   hooks.open_sink = [&](std::vector<model::ResultSchema> schemas, const connectors::SinkOptions& /*unused*/,

@@ -254,7 +254,7 @@ void define_results(py::module_& module) {
              py::list rejects;
              for (const Reject& reject : inbox.take_rejects()) {
                rejects.append(py::make_tuple(text_of(reject.source), reject.line, text_of(reject.reason),
-                                             text_of(reject.record)));
+                                             text_of(reject.record), text_of(reject.hint)));
              }
              return rejects;
            })

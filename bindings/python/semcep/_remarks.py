@@ -18,7 +18,7 @@ class Remarks:
         reword: Callable[[str], str] = str,
     ) -> None:
         self._inbox, self._on_reject, self._reword = inbox, on_reject, reword
-        self._rejects: deque[tuple[str, int, str, str]] = deque()  # they outlast a handler that raises
+        self._rejects: deque[tuple[str, int, str, str, str]] = deque()  # they outlast a handler that raises
 
     def deliver(self) -> None:
         for note in self._inbox.take_notes():
@@ -28,7 +28,7 @@ class Remarks:
         self._rejects.extend(self._inbox.take_rejects())
         while True:
             try:
-                source, line, reason, record = self._rejects.popleft()
+                source, line, reason, record, hint = self._rejects.popleft()
             except IndexError:
                 return
-            self._on_reject(Reject(self._reword(source), line, reason, record))
+            self._on_reject(Reject(self._reword(source), line, reason, record, self._reword(hint)))

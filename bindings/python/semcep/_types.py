@@ -43,6 +43,8 @@ class Reject:
     """Or its place among the rows or dicts, from 1."""
     reason: str
     record: str
+    hint: str
+    """How to mend it; may be empty."""
 
 
 @dataclass(frozen=True)

@@ -107,8 +107,7 @@ class Program {
   [[nodiscard]] const std::vector<Output>& outputs() const;
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 
-  struct Implementation;
-  [[nodiscard]] const Implementation& implementation() const { return *implementation_; }
+  struct Implementation;  // private to the library
 
  private:
   explicit Program(std::shared_ptr<const Implementation> compiled) : implementation_(std::move(compiled)) {}
@@ -130,10 +129,11 @@ class Match {
   // The line that `semcep run` writes, without its end.
   [[nodiscard]] std::string_view json() const;
 
-  class Implementation;
-  explicit Match(Implementation& implementation) : implementation_(implementation) {}
+  class Implementation;  // private to the library
 
  private:
+  explicit Match(Implementation& implementation) : implementation_(implementation) {}
+
   Implementation& implementation_;
 };
 
@@ -147,6 +147,7 @@ struct Reject {
   std::uint64_t line = 0;  // or its place among the events of one push, from 1
   std::string reason;
   std::string record;
+  std::string hint;  // how to mend it; may be empty
 };
 
 struct Options {
