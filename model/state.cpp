@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "model/attribute_kind.h"
 #include "model/diagnostic.h"
+#include "model/iri.h"
+#include "model/lexical.h"
 
 namespace semcep::model {
 namespace {
@@ -28,6 +31,17 @@ enum Tag : std::uint8_t {
 
 static_assert(static_cast<int>(AttributeType::kIri) == 6 && static_cast<int>(AttributeType::kAny) == 7,
               "saved events have the numbers of their types, so new ones go at the end");
+
+// By its spelling. Unbound if that is no value of the type.
+Value converted(Value value, AttributeType type, TermTable& terms) {
+  if (!value.is_bound() || type == AttributeType::kAny) return value;
+  const std::string text = terms.lexical_form(value);
+  const Kind kind = kind_of(type);
+  if (kind == Kind::kString) return terms.string(text);
+  if (kind == Kind::kIri) return has_scheme(text) && is_writable_iri(text) ? terms.iri(text) : Value();
+  const Value read = literal_value(text, inline_datatype(kind));
+  return read.kind() == kind ? read : Value();
+}
 
 }  // namespace
 
@@ -195,8 +209,11 @@ EventBatch StateReader::events(const Schema& schema) {
     const std::uint64_t type = number();
     std::vector<Value> column(batch.size());
     for (Value& each : column) each = value();
-    if (attribute != schema.attributes.end() && static_cast<std::uint64_t>(attribute->type) == type)
-      batch.columns[attribute - schema.attributes.begin()] = std::move(column);
+    if (attribute == schema.attributes.end()) continue;
+    if (static_cast<std::uint64_t>(attribute->type) != type) {
+      for (Value& each : column) each = converted(each, attribute->type, *terms_);
+    }
+    batch.columns[attribute - schema.attributes.begin()] = std::move(column);
   }
   for (std::size_t row = 0; schema.time_attribute && row < batch.size(); ++row)
     batch.columns[*schema.time_attribute][row] = Value::date_time(batch.times[row]);

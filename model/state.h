@@ -52,7 +52,7 @@ class StateReader {
   Value value();
   std::vector<Value> values();
   Table table();
-  // An attribute that was not saved under its name and type is unbound.
+  // An attribute that was not saved is unbound, and one that had another type is converted.
   EventBatch events(const Schema& schema);
 
   [[nodiscard]] bool at_end() const { return rest_.empty(); }

@@ -49,17 +49,39 @@ TEST_CASE("a table keeps its shape") {
   CHECK(StateReader(out.take()).table() == table);
 }
 
-TEST_CASE("events are read by the names and types of their attributes") {
+TEST_CASE("events are read by the names of their attributes") {
   using enum AttributeType;
   const Value one = Value::integer(1);
   const Value two = Value::integer(2);
   StateWriter out;
   out.events({{5, 6}, {{one, one}, {one, two}}, {10, 11}}, 1, {"s", {{"a", kInteger}, {"b", kInteger}}});
   const EventBatch read =
-      StateReader(out.take()).events({"s", {{"b", kInteger}, {"a", kDouble}, {"c", kInteger}}});
+      StateReader(out.take()).events({"s", {{"b", kInteger}, {"a", kInteger}, {"c", kInteger}}});
   CHECK(read.times == std::vector<Time>{6});
   CHECK(read.lines == std::vector<std::uint64_t>{11});
-  CHECK(read.columns == std::vector<std::vector<Value>>{{two}, {Value()}, {Value()}});
+  CHECK(read.columns == std::vector<std::vector<Value>>{{two}, {one}, {Value()}});
+}
+
+TEST_CASE("an attribute that has a new type is read from the spelling of its old value") {
+  using enum AttributeType;
+  TermTable terms;
+  const auto retyped = [&](Value value, AttributeType from, AttributeType to) {
+    StateWriter out(&terms);
+    out.events({{5}, {{value}}, {1}}, 0, {"s", {{"a", from}}});
+    return StateReader(out.take(), &terms).events({"s", {{"a", to}}}).columns[0][0];
+  };
+  CHECK(retyped(Value::integer(7), kInteger, kDouble) == Value::real(7));
+  CHECK(retyped(Value::integer(7), kInteger, kString) == terms.string("7"));
+  CHECK(retyped(Value::real(7), kDouble, kInteger) == Value::integer(7));
+  CHECK(retyped(Value::real(7.5), kDouble, kDecimal) == Value::decimal({75, 1}));
+  CHECK(retyped(terms.string("true"), kString, kBoolean) == Value::boolean(true));
+  CHECK(retyped(terms.string("urn:a"), kString, kIri) == terms.iri("urn:a"));
+  CHECK(retyped(terms.iri("urn:a"), kIri, kString) == terms.string("urn:a"));
+
+  CHECK(retyped(Value::real(7.5), kDouble, kInteger) == Value());
+  CHECK(retyped(terms.string("a b"), kString, kIri) == Value());
+  CHECK(retyped(terms.string("99999999999999999999"), kString, kInteger) == Value());
+  CHECK(retyped(Value(), kInteger, kString) == Value());
 }
 
 }  // namespace
