@@ -11,6 +11,7 @@
 #include "patterns/dependencies.h"
 #include "patterns/query.h"
 #include "patterns/rules.h"
+#include "rdf/reader.h"
 
 namespace semcep::engine::federation {
 namespace {
@@ -48,6 +49,20 @@ std::set<std::size_t> logical_events_of(const Statement& statement, const Progra
     open.insert(open.end(), event.defined_from.begin(), event.defined_from.end());
   }
   return found;
+}
+
+// A relative IRI has become one of `file:`, and another node would resolve it against a path of its own.
+bool depends_on_its_path(const std::string& file) {
+  const auto is_local = [](const model::TermView& term) {
+    if (term.type == model::TermType::kTriple) return term.text.find("<file:") != std::string_view::npos;
+    return (term.type == model::TermType::kIri ? term.text : term.datatype).starts_with("file:");
+  };
+  bool depends = false;
+  rdf::read_file(file, [&](const rdf::Quad& quad) {
+    depends = depends || is_local(quad.subject) || is_local(quad.predicate) || is_local(quad.object) ||
+              (quad.graph && is_local(*quad.graph));
+  });
+  return depends;
 }
 
 // What an excerpt must have of the program.
@@ -127,7 +142,7 @@ const std::optional<std::map<std::string, std::string>>& Excerpts::resources() {
   std::map<std::string, std::string> found;
   for (const std::string& file : files) {
     const std::string digest = connectors::digest_of_file(file);
-    if (digest.empty()) return resources_;
+    if (digest.empty() || depends_on_its_path(file)) return resources_;
     found[names_[file] = resource_name(digest)] = file;
   }
   return resources_ = std::move(found);

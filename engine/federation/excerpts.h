@@ -28,7 +28,7 @@ class Excerpts {
   Excerpts(const Job& job, const RunOptions& options) : job_(job), options_(options) {}
 
   // The program's files of knowledge and its ontologies, by their resource names. None unless all of its
-  // knowledge is in files that are read once.
+  // knowledge is in files that are read once, and that mean the same under any path.
   const std::optional<std::map<std::string, std::string>>& resources();
 
   // The statements, in the order of their producers, and a filter for each of the `conditions`, whose alias

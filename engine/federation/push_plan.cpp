@@ -133,7 +133,8 @@ std::string PushPlan::what_keeps_here(const Statement& statement, const Checkpoi
     return "its timeline may begin with an event of another input";
   if (resumed.parts.contains(Pipeline::part_of(name_of(statement, program), false)))
     return "the checkpoint has its state";
-  if (reads_knowledge(statement, job_) && !excerpts_.resources()) return "it reads knowledge that may change";
+  if (reads_knowledge(statement, job_) && !excerpts_.resources())
+    return "it reads knowledge that may change, or that has relative IRIs";
   if (is_pattern) {
     const planner::StatementDemand& demand =
         *std::ranges::find(job_.demand.statements, statement.front(), &planner::StatementDemand::producer);

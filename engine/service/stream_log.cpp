@@ -180,11 +180,18 @@ void StreamLog::commit() {
   const std::lock_guard lock(mutex_);
   const std::uint64_t seen = end_.value_or(saved_).offset;
   end_ = saved_;
+  is_suspended_ = false;
   while (segments_.size() > 1 && saved_.offset - segments_.begin()->first > capacity_ &&
          std::next(segments_.begin())->first <= seen) {
     unlink(path_of({segments_.begin()->first, segments_.begin()->second}).c_str());
     segments_.erase(segments_.begin());
   }
+  changed_.notify_all();
+}
+
+void StreamLog::suspend() {
+  const std::lock_guard lock(mutex_);
+  is_suspended_ = true;
   changed_.notify_all();
 }
 
@@ -196,14 +203,14 @@ void StreamLog::close() {
 
 std::optional<StreamLog::Extent> StreamLog::extent() const {
   const std::lock_guard lock(mutex_);
-  if (!end_ || is_closed_) return std::nullopt;
+  if (!end_ || is_halted()) return std::nullopt;
   return Extent{segments_.empty() ? *end_ : LogPosition{segments_.begin()->first, segments_.begin()->second},
                 *end_, secret_};
 }
 
 bool StreamLog::Cursor::await(std::chrono::milliseconds longest) const {
   std::unique_lock lock(log_.mutex_);
-  log_.changed_.wait_for(lock, longest, [this] { return log_.is_closed_ || log_.end_ != position_; });
+  log_.changed_.wait_for(lock, longest, [this] { return log_.is_halted() || log_.end_ != position_; });
   return log_.end_ != position_;
 }
 

@@ -38,7 +38,9 @@ class StreamLog {
   [[nodiscard]] std::string save();
   // What `save` last gave is in a checkpoint.
   void commit();
-  // For good. Readers get what is left.
+  // Its writer has failed. Readers get what is left, and no more until the next `commit`.
+  void suspend();
+  // The same, for good.
   void close();
 
   struct Extent {
@@ -46,7 +48,7 @@ class StreamLog {
     LogPosition end;
     std::string secret;  // random, and as old as the log
   };
-  // None unless it has been resumed and committed, and is not closed.
+  // None unless it has been resumed and committed, and is neither suspended nor closed.
   [[nodiscard]] std::optional<Extent> extent() const;
   [[nodiscard]] const model::Schema& schema() const { return schema_; }
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
@@ -77,6 +79,7 @@ class StreamLog {
 
  private:
   [[nodiscard]] std::filesystem::path path_of(LogPosition first) const;
+  [[nodiscard]] bool is_halted() const { return is_suspended_ || is_closed_; }
   void find_segments();
   void cut_back();
   void begin_segment();
@@ -101,6 +104,7 @@ class StreamLog {
   std::map<std::uint64_t, std::uint64_t> segments_;  // the hash at each first offset
   std::optional<LogPosition> end_;
   std::string secret_;
+  bool is_suspended_ = false;
   bool is_closed_ = false;
 };
 

@@ -65,6 +65,8 @@ void Worker::work() {
     error = model::trimmed(failure.what());
   }
   if (!error.empty()) task_.options.notify("error: " + error);
+  // Until it has taken over, the logs are its predecessor's.
+  if (!error.empty() && !task_.predecessor) std::ranges::for_each(task_.logs, &StreamLog::suspend);
   const std::lock_guard lock(mutex_);
   condition_.state = error.empty() ? State::kStarting : State::kFailed;
   condition_.error = std::move(error);

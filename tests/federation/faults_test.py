@@ -7,7 +7,7 @@ import time
 import unittest
 
 from harness import SANITIZED
-from nodes import BIG, CARS, CHECKPOINTS, END, SECTORS, SUMS, TESTS, TICKS, NodeTest, ticks
+from nodes import BIG, CARS, CHECKPOINTS, END, PREFIX, SECTORS, SUMS, TESTS, TICKS, NodeTest, ticks
 from programs import NEWS, news
 from serving import TOKEN, wait_until
 
@@ -212,6 +212,29 @@ class Gaps(NodeTest):
         self.peer.wait_for("streams", events=100)
         self.restart_peer("")
         self.assertIn("no longer has the events", self.read(CHECKPOINTS).end(1))
+
+    def test_a_new_type_is_given_to_the_events_that_were_logged(self):
+        lines, wider = [*ticks(600), END], TICKS.replace("volume INTEGER", "volume DOUBLE")
+        self.publish()
+        self.post(lines[:300])
+        self.peer.wait_for("streams", events=300)
+        self.write("streams.cep", wider)
+        self.restart_peer("")
+        self.post(lines[300:])
+        self.write_program(BIG + SUMS, wider)
+        self.assert_same(self.output_of(self.read()), self.answer(lines))
+
+    def test_a_reader_is_told_that_the_publishing_program_has_failed(self):
+        lines, greedy = [*ticks(3000), END], SUMS.replace("RANGE 20s", "RANGE 2000s")
+        self.publish("--max-memory 64KB", PREFIX + TICKS + greedy)
+        self.write_program(BIG)
+        self.post(lines[:50])
+        run = self.read(query="?push=none")
+        run.wait_until(run.matches)
+        self.post(lines[50:], size=len(lines))
+        run.wait_for_note("the node ended the stream")
+        self.restart_peer("")
+        self.assert_same(self.output_of(run), self.answer(lines))
 
     def test_damage_is_a_gap(self):
         self.leave_a_reader_behind()

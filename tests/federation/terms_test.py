@@ -92,6 +92,17 @@ class Declining(NodeTest):
         self.restart_peer("--kb ../other.ttl --resource ../kb.ttl")
         self.assert_falls_back(SECTORS, None)
 
+    def test_relative_iris_keep_a_statement_at_the_reader(self):
+        for name in ["kb.ttl", "copy.ttl"]:
+            self.write(name, KNOWLEDGE.replace(":Cars", "<#cars>"))
+        self.publish_ticks("--kb ../copy.ttl")
+        self.assert_falls_back(SECTORS, None)
+        for relative in ["<cars>", '"cars"^^<kind>', "<< <cars> :in :Europe >>"]:
+            self.write("kb.ttl", KNOWLEDGE.replace(":Cars", relative))
+            self.assertIn("relative IRIs", json.dumps(self.pushed("--kb kb.ttl")))
+        self.write("kb.ttl", "@base <http://example.org/> .\n" + KNOWLEDGE.replace(":Cars", "<#cars>"))
+        self.assertNotIn("relative IRIs", json.dumps(self.pushed("--kb kb.ttl")))
+
     def test_for_lack_of_memory_in_mid_stream(self):
         self.publish_ticks("--max-memory 16KB")
         self.assert_falls_back(SUMS.replace("RANGE 20s", "RANGE 200s"), "max-memory.*so the raw stream")
