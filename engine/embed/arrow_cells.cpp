@@ -1,6 +1,7 @@
 #include "engine/embed/arrow_cells.h"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <limits>
@@ -46,10 +47,36 @@ double from_half(std::uint16_t bits) {
   return bits >> 15 != 0 ? -size : size;
 }
 
-std::string decimal_text(Wide units, int scale) {
-  std::string text = fmt::format("{}", units);
-  const std::size_t sign = units < 0 ? 1 : 0;
-  if (scale <= 0) return text.append(units == 0 ? 0 : -scale, '0');
+// An integer of 256 bits in two's complement, from its lowest part on.
+using Limbs = std::array<std::uint32_t, 8>;
+
+std::string integer_text(Limbs limbs) {
+  const bool is_negative = limbs.back() >> 31 != 0;
+  if (is_negative) {
+    bool carries = true;
+    for (std::uint32_t& limb : limbs) {
+      limb = ~limb + (carries ? 1 : 0);
+      carries = carries && limb == 0;
+    }
+  }
+  constexpr std::uint64_t kNineDigits = 1'000'000'000;
+  std::string text;
+  while (limbs != Limbs{}) {
+    std::uint64_t rest = 0;
+    for (auto limb = limbs.rbegin(); limb != limbs.rend(); ++limb) {
+      rest = rest << 32 | *limb;
+      *limb = static_cast<std::uint32_t>(rest / kNineDigits);
+      rest %= kNineDigits;
+    }
+    text.insert(0, fmt::format("{:0{}}", rest, limbs == Limbs{} ? 1 : 9));
+  }
+  return text.empty() ? "0" : (is_negative ? "-" : "") + text;
+}
+
+std::string decimal_text(std::string_view units, int scale) {
+  std::string text(units);
+  const std::size_t sign = units.starts_with('-') ? 1 : 0;
+  if (scale <= 0) return text.append(units == "0" ? 0 : -scale, '0');
   text.insert(sign, std::max(0, scale + 1 - static_cast<int>(text.size() - sign)), '0');
   return text.insert(text.size() - scale, 1, '.');
 }
@@ -135,6 +162,14 @@ void ArrowCellWriter::write_floats(const void* data) {
 }
 
 void ArrowCellWriter::write_decimals(const void* data) {
+  const auto as_number = [&](std::size_t row, std::string_view units) {
+    return as_text(row, decimal_text(units, type_.scale), Cell::Kind::kNumber);
+  };
+  if (type_.bytes == sizeof(Limbs)) {
+    return fill([&](std::int64_t place, std::size_t row) {
+      return as_number(row, integer_text(arrow_item<Limbs>(data, place)));
+    });
+  }
   // Dividing longer units gives a double that may not be the nearest.
   constexpr std::int64_t kExactInDouble = std::int64_t{1} << 53;
   const bool is_plain = type_.scale >= 0 && type_.scale <= model::Decimal::kMaxScale;
@@ -147,7 +182,7 @@ void ArrowCellWriter::write_decimals(const void* data) {
                                           : arrow_item<std::int32_t>(data, place);
     return units > -inline_below && units < inline_below
                ? Value::decimal({static_cast<std::int64_t>(units), type_.scale})
-               : as_text(row, decimal_text(units, type_.scale), Cell::Kind::kNumber);
+               : as_number(row, fmt::format("{}", units));
   });
 }
 

@@ -14,6 +14,23 @@ namespace {
 
 bool is_struct(const ArrowSchema& schema) { return std::string_view(schema.format) == "+s"; }
 
+// Empty if it is no extension type. Metadata is a count of pairs, and then each text after its size.
+std::string_view extension_of(const ArrowSchema& field) {
+  if (field.metadata == nullptr) return {};
+  const char* rest = field.metadata + sizeof(std::int32_t);
+  const auto take_text = [&rest] {
+    const std::string_view text(rest + sizeof(std::int32_t), arrow_item<std::int32_t>(rest, 0));
+    rest += sizeof(std::int32_t) + text.size();
+    return text;
+  };
+  for (auto pairs = arrow_item<std::int32_t>(field.metadata, 0); pairs > 0; --pairs) {
+    const std::string_view key = take_text();
+    const std::string_view value = take_text();
+    if (key == "ARROW:extension:name") return value;
+  }
+  return {};
+}
+
 std::vector<std::string> names_in(const ArrowSchema& parent) {
   std::vector<std::string> names;
   for (const ArrowSchema* child : std::span(parent.children, parent.n_children))
@@ -51,6 +68,15 @@ std::optional<std::size_t> child_named(const ArrowSchema& parent, std::string_vi
                          "cast it to a number, a boolean, a string or a time");
 }
 
+// The integers of an extension type are a code, such as the months since 1970 of a period of pandas.
+void refuse_code(std::string_view name, const ArrowSchema& field) {
+  const std::string_view extension = extension_of(field);
+  if (extension.empty() || extension == "arrow.bool8") return;
+  throw model::DataError(fmt::format("the column '{}' has the extension type '{}', which cannot be read",
+                                     name, model::printable(extension)),
+                         "convert it to a number, a boolean, a string or a time");
+}
+
 // From the rows of an array to the places in its buffers.
 void apply_offset_and_validity(const ArrowArray& array, std::span<std::int64_t> places) {
   if (array.offset != 0) {
@@ -77,6 +103,7 @@ ArrowColumn::ArrowColumn(const ArrowSchema& table, const model::InputColumn& wan
   if (field == nullptr) refuse_absence(table, wanted.name, attribute.name);
   const auto type = parse_arrow_format(field->format);
   if (!type) refuse_type(name_, *field);
+  if (type->is_integer()) refuse_code(name_, *field);
   type_ = *type;
 }
 
@@ -98,6 +125,7 @@ const ArrowSchema* ArrowColumn::find(const ArrowSchema& parent, std::string_view
   const auto outer = dot != std::string_view::npos ? child_named(parent, name.substr(0, dot)) : std::nullopt;
   if (!outer) return nullptr;
   const ArrowSchema& field = enter(parent, *outer);
+  if (std::string_view(field.format) == "n") return &field;  // only nulls, so nothing tells its fields
   return is_struct(field) ? find(field, name.substr(dot + 1)) : nullptr;
 }
 

@@ -51,7 +51,7 @@ std::optional<ArrowType> parse_decimal_format(std::string_view text) {
   const std::int64_t bits =
       second == std::string_view::npos ? 128 : model::parse_integer(text.substr(second + 1)).value_or(0);
   if (!scale || *scale < -kMostPlaces || *scale > kMostPlaces) return std::nullopt;
-  if (bits != 32 && bits != 64 && bits != 128) return std::nullopt;
+  if (bits != 32 && bits != 64 && bits != 128 && bits != 256) return std::nullopt;
   return ArrowType{Kind::kDecimal, static_cast<int>(bits / 8), 0, static_cast<int>(*scale)};
 }
 

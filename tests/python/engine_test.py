@@ -2,6 +2,8 @@
 
 import csv
 import json
+import threading
+import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -58,6 +60,43 @@ class Pushing(BindingTest):
             engine.push(event(-1, 0))
         self.assertEqual(numbers(engine.push(event(2, 3))), [3])
 
+    def test_a_source_that_fails_loses_none_of_the_events_that_it_gave(self):
+        def events():
+            yield event(0, 1)
+            raise OSError("the cable is cut")
+
+        engine = semcep.Engine(ECHO)
+        self.assertRaises(OSError, engine.push, events())
+        self.assertRaises(TypeError, engine.push, [event(1, 2), 5, event(2, 3)])
+        self.assertEqual(numbers(engine.take()), [1, 2])
+
+    def test_a_handler_that_raises_during_a_long_push_leaves_the_engine_fit(self):
+        """The reject is handed over while the second push waits for its table."""
+        raised = threading.Event()
+
+        def refuse(reject):
+            if reject.line == 2:
+                raised.set()
+            raise ZeroDivisionError
+
+        def batches():
+            raised.wait()
+            time.sleep(1)
+            yield pa.RecordBatch.from_pylist([event(1, 1)])
+
+        engine = semcep.Engine(ECHO, on_reject=refuse)
+        self.assertRaises(ZeroDivisionError, engine.push, [event(0, "x"), event(0, "y")])
+        schema = pa.RecordBatch.from_pylist([event(1, 1)]).schema
+        self.assertRaises(
+            ZeroDivisionError, engine.push, pa.RecordBatchReader.from_batches(schema, batches())
+        )
+        self.assertEqual(numbers(engine.push(event(2, 2))), [1, 2])
+
+    def test_a_table_of_nothing(self):
+        for nothing in ([], pd.DataFrame([]), pa.Table.from_pylist([])):
+            self.assertEqual(semcep.Engine(ECHO).push(nothing), [])
+            self.assertEqual(ECHO.run(nothing), [])
+
     def test_late_events_go_to_a_handler_which_may_push(self):
         engine = semcep.Engine(
             ECHO, max_delay=timedelta(seconds=5), on_reject=lambda reject: engine.push(event(10, reject.line))
@@ -75,6 +114,8 @@ class Pushing(BindingTest):
         state = engine.save()
         self.assertRaisesRegex(semcep.UsageError, "no stream 't'", engine.push, event(0, 1), "t")
         self.assertRaisesRegex(TypeError, "not int", engine.push, 5)
+        self.assertRaisesRegex(TypeError, "to_dict", engine.push, pd.Series(event(0, 1)))
+        self.assertRaisesRegex(TypeError, "a Program", semcep.Engine, "echo.cep")
         engine.finish()
         self.assertRaisesRegex(semcep.UsageError, "finished", engine.push, event(0, 1))
         for damaged in (b"", b"junk", state[:-1]):

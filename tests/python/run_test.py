@@ -1,5 +1,6 @@
 """Programs over whole inputs, in each form and with each form of result."""
 
+import contextlib
 import csv
 import json
 import os
@@ -160,6 +161,52 @@ class Inputs(BindingTest):
         )
         self.assertEqual(f"semcep {semcep.__version__}\n", self.semcep("--version").stdout)
 
+    def test_knowledge_by_name(self):
+        files = [self.write(f"{n}.nt", f"<urn:a> <urn:b> <urn:{n}> .") for n in range(3)]
+        text = """STREAM s (time TIMESTAMP) KNOWLEDGE more "absent.nt"
+            EVENT E { MATCH s { SERVICE more { <urn:a> <urn:b> ?n } } SELECT ?n }"""
+        for given, expected in [(files[0], ["urn:0"]), (files[1:], ["urn:1", "urn:2"])]:
+            [match] = semcep.compile(text, knowledge={"more": given}).run([{"time": 10**9}])
+            self.assertEqual(sorted(match["n"]), expected)
+
+    def test_params_are_pythons_values(self):
+        noon = datetime(2024, 3, 4, 12, tzinfo=UTC)
+        for default, value in [
+            ("5m", timedelta(days=1, minutes=10, seconds=0.5)),
+            ("5m", pd.Timedelta("90s")),
+            ("5m", timedelta(0)),
+            ('"2000-01-01T00:00:00Z"^^<http://www.w3.org/2001/XMLSchema#dateTime>', noon),
+            ("false", np.True_),
+            ("1", np.float64(2.5)),
+            ("1", Decimal("1E+3")),
+            ('"a"', "b c"),
+        ]:
+            text = f"PARAM p = {default} STREAM s (time TIMESTAMP) EVENT E {{ MATCH s SELECT $p AS p }}"
+            self.assertEqual(semcep.compile(text, params={"p": value}).run([{"time": noon}])[0]["p"], value)
+        for value in (None, ["a"]):
+            self.assertRaisesRegex(
+                TypeError, "'p' needs one value", semcep.compile, text, params={"p": value}
+            )
+
+    def test_a_program_keeps_its_files_after_a_change_of_directory(self):
+        (self.folder / "other").mkdir()
+        for number, name in enumerate(["own.ttl", "given.ttl", "other/own.ttl", "other/given.ttl"]):
+            self.write(name, f"<urn:a> <urn:b> {number} .")
+        text = """KNOWLEDGE "own.ttl" STREAM s (time TIMESTAMP)
+            EVENT E { MATCH s { <urn:a> <urn:b> ?n } SELECT ?n }"""
+        self.write("p.cep", text)
+        with contextlib.chdir(self.folder):
+            programs = [
+                semcep.load("p.cep"),
+                semcep.compile(text),
+                semcep.load("p.cep", knowledge="given.ttl"),
+            ]
+        with contextlib.chdir(self.folder / "other"):
+            found = [program.run([{"time": 10**9}])[0]["n"] for program in programs]
+            with self.assertRaisesRegex(semcep.DataError, r"^p\.cep:2:"):
+                semcep.Engine(programs[0], max_memory=1).push({"time": 10**9})
+        self.assertEqual(found, [[0], [0], [1]])
+
     def test_close_windows(self):
         here = EXAMPLES / "silent-sensor"
         program, file = semcep.load(here / "silence.cep"), here / "readings.jsonl"
@@ -183,8 +230,10 @@ class Results(BindingTest):
         self.assertEqual(as_json(result.to_arrow().to_pylist()), whole)
         self.assertEqual(rows_of(result.to_pandas("Shock")), [m for m in expected if m["event"] == "Shock"])
         self.assertEqual(as_json([result[-1], *result[1:6:2]]), [expected[-1], *expected[1:6:2]])
-        with self.assertRaises(IndexError):
-            result[len(expected)]
+        self.assertTrue(result == list(result) == semcep.load(SHOCK).run(TICKS))
+        self.assertFalse(result in (result[:-1], result[::-1], None))
+        self.assertRaises(IndexError, result.__getitem__, len(expected))
+        self.assertRaisesRegex(TypeError, "to_pandas", result.__getitem__, "time")
         with self.assertRaisesRegex(semcep.UsageError, "no 'Shok'.*Fall, Shock"):
             result.to_arrow("Shok")
 
@@ -227,6 +276,20 @@ class Results(BindingTest):
             },
         )
 
+    def test_times_and_durations_among_texts_are_spelled_as_in_json(self):
+        program = self.write(
+            "p.cep",
+            """STREAM s (time TIMESTAMP, other TIMESTAMP)
+            EVENT Time { MATCH s SELECT s.time AS x }
+            EVENT Span { MATCH s SELECT s.time - s.other AS x }""",
+        )
+        times = [0, 10, 60, 3600.5, 86_400, 90_061.25]
+        file = self.write("s.csv", "time,other\n" + "".join(f"{10**9 + at},{10**9 + 10}\n" for at in times))
+        self.assertEqual(
+            semcep.load(program).run(file).to_arrow()["x"].to_pylist(),
+            [match["x"] for match in self.expected(program, "--input", file)],
+        )
+
     def test_a_file_and_a_stream_of_more_than_the_inbox_holds(self):
         program = self.write("echo.cep", ECHO)
         frame = pd.DataFrame({"time": range(10**9, 10**9 + 40_000), "name": "x", "n": range(40_000)})
@@ -246,8 +309,13 @@ class Results(BindingTest):
             program.run_to_file(self.folder / "*.jsonl", file)
         with self.assertRaisesRegex(semcep.Error, "absent.csv"):
             program.run_to_file(self.folder / "absent.csv", file)
-        with self.assertRaisesRegex(semcep.UsageError, "only JSON Lines"):
-            program.run_to_file(file, self.folder / "out.csv")
+        for name in ("out.csv", "out.jsonl.gz", "out.parquet", "companies.ttl"):
+            with self.assertRaisesRegex(semcep.UsageError, "only JSON Lines"):
+                program.run_to_file(file, self.folder / name)
+        text, knowledge = self.write("program", ECHO), self.write("knowledge", "")
+        for own in (text, knowledge):
+            with self.assertRaisesRegex(semcep.UsageError, "is an input"):
+                semcep.load(text, knowledge=knowledge).run_to_file(file, own)
         self.assertEqual(file.read_text(), '{"time":1}\n')
         program.run_to_file([], file)
         self.assertEqual(file.read_text(), "")
@@ -292,19 +360,32 @@ class Failures(BindingTest):
         for error, message, source, options in [
             (TypeError, "no option 'thread'", [], {"thread": 2}),
             (semcep.UsageError, "threads", [], {"threads": 0}),
-            (TypeError, "timedelta", [], {"max_delay": 5}),
+            (semcep.UsageError, "threads must be from 1 to 1,024", [], {"threads": 1025}),
+            (TypeError, "max_memory is an int", [], {"max_memory": "1GB"}),
+            (TypeError, "max_delay is a timedelta", [], {"max_delay": 5}),
             (semcep.UsageError, "negative", [], {"max_delay": timedelta(-1)}),
             (TypeError, "on_reject", [], {"on_reject": "skip"}),
             (TypeError, "an event is a dict, not tuple", [(1, "a", 2)], {}),
             (TypeError, "not bytes", b"s.csv", {}),
+            (TypeError, "an input is .* not NoneType", None, {}),
+            (TypeError, "join the tables", [pd.DataFrame({"time": [1]})], {}),
+            (semcep.UsageError, "events are a list of dicts", {"time": [1]}, {}),
+            (semcep.UsageError, "null character", f"{TICKS}\0.old", {}),
         ]:
             with self.subTest(message), self.assertRaisesRegex(error, message):
                 program.run(source, **options)
+        self.assertRaisesRegex(TypeError, "`load` reads a file", semcep.compile, SHOCK)
+
+    def test_an_rdf_stream_takes_neither_dicts_nor_tables(self):
+        program = semcep.compile("STREAM s RDF EVENT E { MATCH s { ?s ?p ?o } }")
+        for call in (program.run, semcep.Engine(program).push):
+            for events in ([{"time": 1}], pd.DataFrame({"time": [1]})):
+                self.assertRaisesRegex(semcep.UsageError, "(?s)are graphs.*TriG", call, events)
 
 
 # Two centuries, with a beat for each millisecond: it does not end by itself.
 ENDLESS = """
-import semcep, pyarrow
+import semcep, pyarrow, threading, time
 program = semcep.compile('''STREAM s (time TIMESTAMP, n INTEGER)
   STREAM beat EVERY 1ms
   EVENT Never { MATCH beat SEQ s { FILTER (s.n < 0) } WITHIN 1ms }
@@ -312,6 +393,11 @@ program = semcep.compile('''STREAM s (time TIMESTAMP, n INTEGER)
 events = [{"time": 10**9, "n": "bad"}, {"time": 10**9, "n": "1"}, {"time": 9 * 10**9, "n": "2"}]
 table = pyarrow.Table.from_pylist(events)
 def started(_): print("started", flush=True)
+def batches():
+    started(None)
+    while True:
+        yield from table.to_batches()
+        time.sleep(0.01)
 try:
     %s
 except KeyboardInterrupt:
@@ -340,6 +426,16 @@ class Concurrency(BindingTest):
                 process.send_signal(signal.SIGINT)
                 self.assertEqual(process.communicate(timeout=120)[0], "interrupted 1\n")
                 self.assertEqual(process.returncode, 0)
+
+    def test_ctrl_c_ends_the_reading_of_an_endless_table(self):
+        process = self.start_python(
+            """try: program.run(pyarrow.RecordBatchReader.from_batches(table.schema, batches()))
+    finally: [thread.join() for thread in threading.enumerate() if thread.daemon]"""
+        )
+        self.assertEqual(process.stdout.readline(), "started\n")
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.communicate(timeout=120)[0], "interrupted 1\n")
+        self.assertEqual(process.returncode, 0)
 
     def test_ctrl_c_ends_the_wait_for_a_pipe_that_nobody_opens(self):
         os.mkfifo(self.folder / "pipe")

@@ -1,18 +1,21 @@
 """Seeded random tables of every Arrow type, cut and nested in every way, against their CSV."""
 
 import csv
+import enum
 import json
 import random
 import unittest
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from itertools import pairwise
+from uuid import UUID
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import semcep
-from comparing import BindingTest
+from comparing import BindingTest, as_json
 
 NUMBERS = ["INTEGER", "DECIMAL", "DOUBLE"]
 UNITS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
@@ -54,7 +57,8 @@ def kinds(chance):
     )
     yield pa.bool_(), ["BOOLEAN", "STRING"], lambda: chance.random() < 0.5, json.dumps
     yield pa.null(), ["STRING", "INTEGER"], lambda: None, str
-    for kind in (pa.decimal32(9, 2), pa.decimal64(18, 18), pa.decimal128(38, 4), pa.decimal128(30, 22)):
+    decimals = [pa.decimal32(9, 2), pa.decimal64(18, 18), pa.decimal128(38, 4), pa.decimal128(30, 22)]
+    for kind in (*decimals, pa.decimal256(76, 38), pa.decimal256(40, 0)):
 
         def decimal(kind=kind):
             most = 10 ** chance.randint(1, kind.precision) - 1
@@ -217,6 +221,94 @@ class AgainstCsv(BindingTest):
         self.compare(program, table, rows, whole.column_names)
 
 
+class Side(str, enum.Enum):
+    BUY = "buy"
+
+
+def objects(*values):
+    return pd.Series(values, dtype=object)
+
+
+class PythonsValues(unittest.TestCase):
+    def assert_read(self, declared, column, expected):
+        """In a frame, in dicts, and in a frame beside dicts."""
+        text = f"STREAM s (time TIMESTAMP, v {declared}) STREAM unread (time TIMESTAMP)"
+        program = semcep.compile(text + " EVENT E { MATCH s SELECT s.v AS v }")
+        frame = pd.DataFrame({"time": 10**9, "v": column})
+        dicts = [{"time": 10**9, "v": value} for value in column]
+        beside = {"s": frame, "unread": [{"time": 10**9}]}
+        for form, source in {"frame": frame, "dicts": dicts, "beside": beside}.items():
+            with self.subTest(form, declared=declared, expected=expected):
+                self.assertEqual(as_json(program.run(source).to_arrow()["v"].to_pylist()), expected)
+
+    def test_each_time_keeps_its_own_meaning(self):
+        nine, morning = datetime(2024, 3, 4, 9), "2024-03-04T07:00:00Z"
+        months = pd.PeriodIndex(["2024-03", None], freq="M")
+        for column, expected in [
+            (objects(nine.date(), nine), ["2024-03-03T22:00:00Z", morning]),
+            (objects(nine, nine.replace(tzinfo=UTC)), [morning, "2024-03-04T09:00:00Z"]),
+            (objects(nine.replace(tzinfo=UTC), nine), ["2024-03-04T09:00:00Z", morning]),
+            (objects(nine, 1_700_000_000), [morning, "2023-11-14T22:13:20Z"]),
+            (objects(pd.Timestamp(nine) + pd.Timedelta(1), pd.NaT), ["2024-03-04T07:00:00.000000001Z", None]),
+            (objects(datetime(1880, 1, 1, tzinfo=ZoneInfo("America/New_York"))), ["1880-01-01T04:56:02Z"]),
+            (months, ["2024-02-29T22:00:00Z", None]),
+            (pd.Categorical(months), ["2024-02-29T22:00:00Z", None]),
+            (pd.Categorical([nine.date(), nine]), ["2024-03-03T22:00:00Z", morning]),
+        ]:
+            self.assert_read('TIMESTAMP ZONE "+02:00"', column, expected)
+
+    def test_the_point_of_a_decimal_is_never_a_mark_of_thousands(self):
+        decimals = objects(Decimal("1.234"), Decimal("-2.500"), Decimal("NaN"))
+        self.assert_read('DOUBLE FORMAT "1.234,5"', decimals, [1.234, -2.5, None])
+
+    def test_numbers(self):
+        self.assert_read("DOUBLE", objects(Decimal(1) / 3, Decimal(10**12)), [1 / 3, 1e12])
+        self.assert_read("DOUBLE", objects(Decimal("-Infinity"), 10**30), ["-INF", 1e30])
+        self.assert_read("DOUBLE", objects(np.float32(0.1), np.longdouble(2), pa.scalar(3)), [0.1, 2, 3])
+
+    def test_texts(self):
+        for column, expected in [
+            (objects(1.5, True, Side.BUY, 2**60 + 1), ["1.5", "true", "buy", str(2**60 + 1)]),
+            (objects(UUID(int=5), pa.scalar(None, pa.string())), [str(UUID(int=5)), None]),
+            (objects(b"caf\xc3\xa9", b"caf\xe9"), ["café", "café"]),
+            (objects("caf\udce9", "é"), ["café", "é"]),
+            (pd.cut([1, 5, 9], [0.5, 2.5, 6.5]), ["(0.5, 2.5]", "(2.5, 6.5]", None]),
+        ]:
+            self.assert_read("STRING", column, expected)
+
+    def test_a_column_of_dicts(self):
+        column = objects({"a": 1, "b": 1}, {"a": "2", "b": [1]}, None, {"c": 0})
+        self.assert_read('DOUBLE FROM "v.a"', column, [1, 2, None, None])
+        program = semcep.compile('STREAM s (a DOUBLE FROM "v.a") EVENT E { MATCH s SELECT s.a AS a }')
+        self.assertEqual(program.run(pd.DataFrame({"v": objects(None)}))[0]["a"], None)
+
+    def test_dictionaries_beside_dicts(self):
+        program = semcep.compile(
+            """STREAM s (time TIMESTAMP, v STRING) STREAM unread (time TIMESTAMP)
+            EVENT E { MATCH s SELECT s.v AS v }"""
+        )
+        for entries, expected in [(pa.array(["a"], pa.string_view()), "a"), (np.float32([0.1]), "0.1")]:
+            table = pa.table({"time": [1, 2], "v": pa.DictionaryArray.from_arrays([0, None], entries)})
+            matches = program.run({"s": table, "unread": [{"time": 1}]})
+            self.assertEqual([match["v"] for match in matches], [expected, None])
+
+    def test_a_timedelta_beside_a_date(self):
+        program = semcep.compile('STREAM s (time TIMESTAMP FROM "day" "at") EVENT E { MATCH s }')
+        for at in (timedelta(seconds=61.5), pd.Timedelta("61.5s"), np.timedelta64(61_500, "ms")):
+            [match] = program.run([{"day": date(2024, 3, 4), "at": at}])
+            self.assertEqual(as_json(match["time"]), "2024-03-04T00:01:01.5Z")
+
+    def test_the_index_as_the_time(self):
+        program = semcep.compile("STREAM s (time TIMESTAMP) EVENT E { MATCH s }")
+        days = pd.period_range("2024-03-04", periods=1)
+        for frame in (
+            pd.DataFrame({"n": 1}, days),
+            pd.DataFrame({"Time": 10**9}, days.rename("time")),
+            pd.DataFrame({"Time": days}, pd.to_datetime(["2000-01-01"])),
+        ):
+            self.assertEqual(as_json(program.run(frame)[0]["time"]), "2024-03-04T00:00:00Z")
+
+
 class Refusals(unittest.TestCase):
     def test_each_names_its_cause(self):
         def broken():
@@ -224,6 +316,7 @@ class Refusals(unittest.TestCase):
             raise ValueError("the cable is cut")
 
         outside = pa.DictionaryArray.from_arrays(pa.array([5]), pa.array(["a"]), safe=False)
+        periods = pa.table(pd.DataFrame({"time": 1, "price": pd.period_range("2024", periods=1)}))
         schema = pa.schema({"time": pa.int64(), "price": pa.int64()})
         for source, message, table in [
             ("", "(?s)no column 'price'; the columns are: time, prize.*FROM \"prize\"", {"prize": [1]}),
@@ -234,6 +327,8 @@ class Refusals(unittest.TestCase):
             ("", "columns 2 and 3 of the table are both named", {"Price": [1], "PRICE": [2]}),
             ("", "'price' has an index outside its dictionary", {"price": outside}),
             ("", "^s:1: price: 'PT1S' is not a number", {"price": [timedelta(seconds=1)]}),
+            ("", r"'price' has the Arrow format '\+l'", pd.DataFrame({"time": 1, "price": [np.ones(2)]})),
+            ("", "'price' has the extension type 'pandas.period'", periods),
             ("", "not a table", pa.chunked_array([[1]])),
             ("", "the cable is cut", pa.RecordBatchReader.from_batches(schema, broken())),
         ]:
@@ -242,6 +337,13 @@ class Refusals(unittest.TestCase):
             )
             with self.subTest(message), self.assertRaisesRegex(semcep.DataError, message):
                 program.run(pa.table({"time": [1], **table}) if isinstance(table, dict) else table)
+
+    def test_the_code_of_an_extension_type_is_no_number_beside_a_file_either(self):
+        program = semcep.compile("STREAM s (time TIMESTAMP) STREAM t (time TIMESTAMP) EVENT E { MATCH s }")
+        periods = pa.table(pd.DataFrame({"time": pd.period_range("2024", periods=1)}))
+        self.assertRaisesRegex(
+            semcep.DataError, "^s:1: time", program.run, {"s": periods, "t": [{"time": 1}]}
+        )
 
 
 if __name__ == "__main__":

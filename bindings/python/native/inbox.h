@@ -36,6 +36,7 @@ class Inbox {
 
   // Asks the engine to give up.
   void stop();
+  [[nodiscard]] const std::atomic<bool>& stop_flag() const { return stop_; }
   // Says that the engine has ended.
   void close();
 

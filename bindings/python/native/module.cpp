@@ -10,6 +10,7 @@
 
 #include "bindings/python/native/columns.h"
 #include "bindings/python/native/inbox.h"
+#include "bindings/python/native/stoppable_stream.h"
 
 namespace py = pybind11;
 
@@ -174,7 +175,8 @@ struct Settings {
 // An Engine for any number of threads, which take turns.
 class SharedEngine {
  public:
-  SharedEngine(const Program& program, Inbox& inbox, const Settings& settings, const std::string& state) {
+  SharedEngine(const Program& program, Inbox& inbox, const Settings& settings, const std::string& state)
+      : stop_(inbox.stop_flag()) {
     without_gil([&] {
       engine_.emplace(program, inbox.match_handler(), inbox.connect(settings.options, settings.skips_rejects),
                       state);
@@ -188,7 +190,13 @@ class SharedEngine {
     });
   }
 
+  void push_arrow(const std::string& stream, ArrowArrayStream& table) {
+    StoppableStream stoppable(table, stop_);
+    use([&](Engine& engine) { engine.push_arrow(stream, stoppable); });
+  }
+
  private:
+  const std::atomic<bool>& stop_;
   std::mutex mutex_;
   std::optional<Engine> engine_;
 };
@@ -291,7 +299,7 @@ void define_running(py::module_& module) {
              auto* const table =
                  static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), "arrow_array_stream"));
              if (table == nullptr) throw py::error_already_set();
-             shared.use([&](Engine& engine) { engine.push_arrow(stream, *table); });
+             shared.push_arrow(stream, *table);
            })
       .def("advance",
            [](SharedEngine& shared, std::int64_t time) {

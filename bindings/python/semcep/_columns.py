@@ -6,9 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 from semcep._errors import UsageError
 from semcep._tables import needed
+from semcep._times import span_text
 
 if TYPE_CHECKING:
     from semcep._native import _Layout
+
+
+def _texts(part: Any) -> Any:
+    """Times and durations are spelled as in the JSON output."""
+    pyarrow, compute = needed("pyarrow", "arrow"), needed("pyarrow.compute", "arrow")
+    if pyarrow.types.is_duration(part.type):
+        spans = part.cast(pyarrow.int64()).to_pylist()
+        return pyarrow.array([None if span is None else span_text(span) for span in spans], "large_string")
+    texts = part.cast(pyarrow.large_string())
+    if pyarrow.types.is_timestamp(part.type):
+        return compute.replace_substring_regex(texts, r" (.{8}.*?)\.?0*Z", r"T\1Z")
+    return texts
 
 
 def _merged(name: str, parts: list[Any]) -> Any:
@@ -24,7 +37,7 @@ def _merged(name: str, parts: list[Any]) -> Any:
             return compute.coalesce(*(part.cast(pyarrow.float64()) for part in parts))
         except pyarrow.ArrowInvalid:
             pass
-    return compute.coalesce(*(part.cast(pyarrow.large_string()) for part in parts))
+    return compute.coalesce(*map(_texts, parts))
 
 
 def _array_of(layout: _Layout) -> Any:

@@ -10,9 +10,11 @@ from semcep._options import Options, settings_of
 from semcep._program import Program
 from semcep._records import line_of, messages_of
 from semcep._remarks import Remarks
-from semcep._tables import arrow_table, is_table
+from semcep._sources import refuse_graphs
+from semcep._tables import arrow_table, is_blank, is_table
 from semcep._times import time_in_nanoseconds
 from semcep._types import ArrowTable, Event, Stats
+from semcep._values import utf8
 from semcep._worker import POLL_MILLISECONDS, Worker
 
 T = TypeVar("T")
@@ -30,9 +32,11 @@ class Engine:
     """
 
     def __init__(self, program: Program, *, state: bytes | None = None, **options: Unpack[Options]) -> None:
+        if not isinstance(program, Program):
+            raise TypeError(f"expected a Program from `load` or `compile`, not {type(program).__name__}")
         self._program = program
         self._inbox = _native.Inbox(program._compiled, "collect")
-        self._remarks = Remarks(self._inbox, options.get("on_reject"))
+        self._remarks = Remarks(self._inbox, options.get("on_reject"), program._wording.of)
         saved = b"" if state is None else bytes(memoryview(state))
         if state is not None and not saved:
             raise DataError("the state is empty\nhint: to start afresh, give none")
@@ -49,8 +53,12 @@ class Engine:
         """
         target = self._program._streams.named(stream)
         if isinstance(events, str | bytes):
-            self._push_text(target.name, events.encode() if isinstance(events, str) else events)
-        elif isinstance(events, Mapping):
+            self._push_text(target.name, utf8(events) if isinstance(events, str) else events)
+            return self.take()
+        if is_blank(events):
+            return self.take()
+        refuse_graphs(target, "push them as a text")
+        if isinstance(events, Mapping):
             self._push_text(target.name, line_of(events))
         elif is_table(events):
             capsule = arrow_table(events, target).__arrow_c_stream__()
@@ -89,13 +97,21 @@ class Engine:
         if len(message) > _SHORT_MESSAGE:
             return self._call(partial(self._engine.push_text, stream, message))
         try:
-            return self._engine.push_text(stream, message)
+            with self._program._wording:
+                return self._engine.push_text(stream, message)
         finally:
             self._remarks.deliver()
 
     def _call(self, task: Callable[[], T]) -> T:
         with Worker(self._inbox, task, _GRACE_SECONDS) as worker:
-            while not worker.is_done(POLL_MILLISECONDS / 1000):
-                self._remarks.deliver()
+            try:
+                while not worker.is_done(POLL_MILLISECONDS / 1000):
+                    self._remarks.deliver()
+            except Exception:
+                # It is `on_reject` that has raised. Stopping the call would be the end of the engine.
+                while not worker.is_done(POLL_MILLISECONDS / 1000):
+                    pass
+                raise
         self._remarks.deliver()
-        return worker.result()
+        with self._program._wording:
+            return worker.result()

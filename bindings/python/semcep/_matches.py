@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
@@ -30,6 +31,10 @@ class Matches(Sequence[dict[str, Any]]):
     def __getitem__(self, index: int | slice) -> dict[str, Any] | list[dict[str, Any]]:
         if isinstance(index, slice):
             return [self[row] for row in range(len(self))[index]]
+        if isinstance(index, str):
+            raise TypeError(f"matches are found by number\nhint: for a column, use to_pandas()[{index!r}]")
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"there is no match {index} among {len(self):,}")
         row = range(len(self))[index]
         return self._rows.dicts(row, row + 1)[0]
 
@@ -37,6 +42,12 @@ class Matches(Sequence[dict[str, Any]]):
         step = 1024
         for first in range(0, len(self), step):
             yield from self._rows.dicts(first, first + step)
+
+    def __eq__(self, other: object) -> bool:
+        """As a list of its dicts compares."""
+        if not isinstance(other, Matches | list):
+            return NotImplemented
+        return len(self) == len(other) and all(map(operator.eq, self, other))
 
     def __repr__(self) -> str:
         shown = [*map(repr, self[:5]), *([f"... {len(self) - 5:,} more"] if len(self) > 5 else [])]

@@ -1,11 +1,11 @@
 import operator
-import os
 from collections.abc import Callable
 from datetime import timedelta
-from typing import TypedDict
+from typing import SupportsIndex, TypedDict
 
 from semcep import _native
 from semcep._errors import UsageError
+from semcep._locations import encoded
 from semcep._times import span_in_nanoseconds
 from semcep._types import Location, Reject
 
@@ -23,9 +23,11 @@ class Options(TypedDict, total=False):
     """With it, bad events are skipped. Without it, the first one raises a DataError."""
 
 
-def _count(name: str, number: int) -> int:
-    if not 0 < operator.index(number) < 2**63:
-        raise UsageError(f"{name} must be a positive number below 2**63, not {number}")
+def _count(name: str, number: int, most: int) -> int:
+    if not isinstance(number, SupportsIndex):
+        raise TypeError(f"{name} is an int, not {type(number).__name__}")
+    if not 0 < operator.index(number) <= most:
+        raise UsageError(f"{name} must be from 1 to {most:,}, not {number}")
     return operator.index(number)
 
 
@@ -37,10 +39,10 @@ def settings_of(options: Options) -> _native.Settings:
     if on_reject is not None and not callable(on_reject):
         raise TypeError("on_reject must be a function, such as the `append` of a list")
     return _native.Settings(
-        _count("threads", options.get("threads", 1)),
-        os.fsencode(options.get("plan", "auto")),
-        None if memory is None else _count("max_memory", memory),
-        None if delay is None else span_in_nanoseconds(delay),
+        _count("threads", options.get("threads", 1), 1024),
+        encoded(options.get("plan", "auto")),
+        None if memory is None else _count("max_memory", memory, 2**63 - 1),
+        None if delay is None else span_in_nanoseconds("max_delay", delay),
         bool(options.get("close_windows")),
         on_reject is not None,
     )

@@ -1,50 +1,52 @@
 """Dicts reach the engine as JSON Lines, so they are read exactly as the records of a file are."""
 
 import json
+import secrets
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import date, time
 from decimal import Decimal
-from typing import Any
+
+from semcep._tables import is_table
+from semcep._values import plain, utf8
 
 LONGEST_MESSAGE = 16 << 20
 
+# `json` cannot write a Decimal as a number, and in a string its point could pass for a mark of thousands.
+# So it is written as a string between these, which are then cut out together with the quotes.
+_BARE = secrets.token_hex(12)
 
-def _plain(value: Any) -> object:
-    """What JSON has no spelling for. NumPy and pandas are told by name, since they may be absent."""
-    kind = type(value)
-    if kind.__name__ in ("NAType", "NaTType"):
-        return None
-    if isinstance(value, date | time):
-        return value.isoformat()
-    if isinstance(value, Decimal):
-        return None if value.is_nan() else f"{value:f}"
+
+def _for_json(value: object) -> object:
     if isinstance(value, Mapping):
         return dict(value)
-    if isinstance(value, bytes):
-        return value.decode(errors="surrogateescape")
-    if kind.__module__ == "numpy":
-        if value.ndim == 0 and value.dtype.kind == "M":
-            return None if value != value else str(value)
-        return float(str(value)) if kind.__name__ == "float32" else value.tolist()
-    return str(value)
+    value = plain(value)
+    return f"<{_BARE}{value:f}{_BARE}>" if isinstance(value, Decimal) else value
 
 
-_encode = json.JSONEncoder(default=_plain, separators=(",", ":"), skipkeys=True).encode
+_encode = json.JSONEncoder(default=_for_json, separators=(",", ":"), skipkeys=True, ensure_ascii=False).encode
 
 
 def line_of(event: object) -> bytes:
     if not isinstance(event, Mapping):
-        raise TypeError(f"an event is a dict, not {type(event).__name__}")
-    return f"{_encode(event)}\n".encode()
+        hint = "\nhint: join the tables into one, or push each to an Engine" if is_table(event) else ""
+        raise TypeError(f"an event is a dict, not {type(event).__name__}{hint}")
+    line = _encode(event)
+    if _BARE in line:
+        line = line.replace(f'"<{_BARE}', "").replace(f'{_BARE}>"', "")
+    return utf8(line + "\n")
 
 
 def messages_of(events: Iterable[object]) -> Iterator[bytes]:
-    """As few as will hold them."""
+    """As few as will hold them. If `events` fails, those that it has given come first."""
     message = bytearray()
-    for line in map(line_of, events):
-        if message and len(message) + len(line) > LONGEST_MESSAGE:
+    try:
+        for line in map(line_of, events):
+            if message and len(message) + len(line) > LONGEST_MESSAGE:
+                yield bytes(message)
+                message.clear()
+            message += line
+    except (Exception, KeyboardInterrupt):
+        if message:
             yield bytes(message)
-            message.clear()
-        message += line
+        raise
     if message:
         yield bytes(message)

@@ -2,7 +2,6 @@ from collections.abc import Generator
 from typing import Literal
 
 from semcep import _native
-from semcep._errors import Error
 from semcep._options import Options, settings_of
 from semcep._remarks import Remarks
 from semcep._sources import Sources
@@ -27,7 +26,7 @@ class Run:
 
     def steps(self, sources: Sources) -> Generator[None, None, None]:
         """Pauses whenever the inbox may have something, also before an error. Closing it stops the run."""
-        remarks = Remarks(self.inbox, self._on_reject, sources.reword)
+        remarks = Remarks(self.inbox, self._on_reject, sources.wording.of)
         with Worker(self.inbox, lambda: self._work(sources)) as worker:
             is_done = False
             while not is_done:
@@ -35,11 +34,8 @@ class Run:
                 is_done = worker.is_done()
                 remarks.deliver()
                 yield
-        try:
+        with sources.wording:
             self.stats = Stats(*worker.result())
-        except Error as error:
-            message = sources.reword(str(error)).replace("hint: --on-error skip", "hint: on_reject")
-            raise type(error)(message) from None
 
     def _work(self, sources: Sources) -> "_native._Stats":
         if not sources.tables:

@@ -15,10 +15,27 @@ def _checked(nanoseconds: int, given: object) -> int:
     return nanoseconds
 
 
-def span_in_nanoseconds(span: timedelta) -> int:
+def nanoseconds_of(span: timedelta) -> int:
+    microseconds = (span.days * 86_400 + span.seconds) * 10**6 + span.microseconds
+    nanoseconds: int = getattr(span, "nanoseconds", 0)  # of pandas' Timedelta
+    return microseconds * 1000 + nanoseconds
+
+
+def span_in_nanoseconds(name: str, span: timedelta) -> int:
     if not isinstance(span, timedelta):
-        raise TypeError(f"expected a timedelta, not {type(span).__name__}")
-    return _checked(span // MICROSECOND * 1000 + getattr(span, "nanoseconds", 0), span)
+        raise TypeError(f"{name} is a timedelta, not {type(span).__name__}")
+    return _checked(nanoseconds_of(span), span)
+
+
+def span_text(nanoseconds: int) -> str:
+    """As the engine spells it: `P1DT2H0.5S`."""
+    seconds, fraction = divmod(abs(nanoseconds), 10**9)
+    days, hours, minutes = seconds // 86_400, seconds // 3600 % 24, seconds // 60 % 60
+    rest = f"{seconds % 60}.{fraction:09}".rstrip("0").rstrip(".")
+    clock = "".join(f"{n}{unit}" for n, unit in ((hours, "H"), (minutes, "M"), (rest, "S")) if str(n) != "0")
+    if not days and not clock:
+        return "PT0S"
+    return ("-P" if nanoseconds < 0 else "P") + (f"{days}D" if days else "") + (f"T{clock}" if clock else "")
 
 
 def time_in_nanoseconds(time: datetime) -> int:

@@ -11,7 +11,8 @@ class ArrowTable(Protocol):
 
 
 Location: TypeAlias = str | PathLike[str]
-Event: TypeAlias = Mapping[str, Any]
+# The keys are strings, but pandas declares those of `to_dict` as Hashable.
+Event: TypeAlias = Mapping[Any, Any]
 Source: TypeAlias = Location | ArrowTable | Iterable[Location] | Iterable[Event]
 
 
