@@ -174,7 +174,8 @@ struct Stats {
   std::uint64_t kb_rows = 0;
 };
 
-// Runs a program as `semcep run` does. An input is `[stream=]source`: a file, a pattern or a connector's URL.
+// Runs a program as `semcep run` does, but writes to no store. An input is `[stream=]source`: a file, a
+// pattern or a connector's URL.
 Stats run(const Program& program, const std::vector<std::string>& inputs, const MatchHandler& on_match,
           const Options& options = {});
 
