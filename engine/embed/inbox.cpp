@@ -104,12 +104,6 @@ bool Inbox::read(model::EventBatch& batch) {
   return true;
 }
 
-bool Inbox::has_events_before(model::Time time) {
-  unpack_last();
-  const auto is_before = [time](const Waiting& event) { return event.time < time; };
-  return std::ranges::any_of(unsorted_, is_before) || (!heap_.empty() && is_before(heap_.front()));
-}
-
 std::map<std::size_t, model::EventBatch> Inbox::held() {
   unpack_last();
   std::map<std::size_t, model::EventBatch> groups;

@@ -23,7 +23,6 @@ class Inbox final : public connectors::EventSource {
   void close() { is_closed_ = true; }
 
   [[nodiscard]] model::Time clock() const { return clock_; }
-  [[nodiscard]] bool has_events_before(model::Time time);
   // Copies of the events that have not been read, in order, by group.
   [[nodiscard]] std::map<std::size_t, model::EventBatch> held();
 

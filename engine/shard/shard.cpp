@@ -69,7 +69,7 @@ class Shard::Implementation {
 
   void advance(model::Time time) {
     promised_ = std::max(promised_, time);
-    if (promised_ == model::kDawn || waits_for_first_event()) return;
+    if (promised_ == model::kDawn) return;
     for (const std::size_t stream : streams_) run_.inbox(stream)->release(promised_ - 1, promised_);
     run_.detect();
   }
@@ -124,14 +124,6 @@ class Shard::Implementation {
       model::EventBatch events = in.events(job_.program.streams[stream].schema);
       run_.inbox(stream)->add(events, group);
     }
-  }
-
-  // The time of rules starts with the clock, and an early watermark must not start it.
-  [[nodiscard]] bool waits_for_first_event() const {
-    return branch_.needs_every_event && std::ranges::all_of(streams_, [&](std::size_t stream) {
-             Inbox& inbox = *run_.inbox(stream);
-             return inbox.clock() == model::kDawn && !inbox.has_events_before(promised_);
-           });
   }
 
   RunOptions options_;
