@@ -84,7 +84,13 @@
       <version>${flink.version}</version>
       <scope>provided</scope>
     </dependency>
-    <!-- Only the job's jar has it. -->
+    <!-- Only the job's jar has these two. -->
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.6-10</version>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-kafka</artifactId>

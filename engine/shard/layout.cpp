@@ -100,7 +100,8 @@ std::string obstacle_in_statement(const Program& program, std::size_t producer, 
 
 // For one emitted statement, with all that it reads.
 Branch branch_for(const Program& program, std::size_t emitted) {
-  if (!patterns::writers_of(program).empty()) return {.obstacle = "rules change the knowledge"};
+  if (!patterns::writers_of(program).empty())
+    return {.obstacle = "rules change the knowledge, which Flink refuses"};
   const ComplexEvent* event = pattern_of(program, emitted);
   const Names key = event != nullptr ? key_of(program, *event) : Names();
   std::vector<std::size_t> producers = patterns::with_their_sources(program, {emitted});

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include <fmt/core.h>
 
 #include "engine/embed/message_reader.h"
 #include "engine/inputs.h"
+#include "engine/shard/graph_file.h"
 #include "engine/shard/records.h"
 #include "engine/term_sweeper.h"
 #include "model/text.h"
@@ -34,20 +36,18 @@ class Transcriber::Implementation {
         stream_(job_.program.streams[input_streams(job_.program)[input_]]),
         reader_(stream_, terms_),
         screen_(options_, {}),
-        sweeper_(terms_, options_.reclaim_after) {}
+        sweeper_(terms_, options_.reclaim_after),
+        precedent_(stream_.schema) {}
 
   Transcript transcribe(std::string_view payload, const Source& source) {
-    sweeper_.sweep_if_due([](model::LiveTerms& /*none*/) {});
-    auto precedent = precedents_.find(source.name);
-    if (precedent == precedents_.end()) precedent = precedents_.emplace(source.name, stream_.schema).first;
-    if (source.stands_alone) forget(precedent->second);
-    // Graphs need numbers that no other task gives.
-    precedent->second.next_graph = model::mix(0, source.rank) >> 1;
+    reclaim_terms();
+    forget(precedent_);
+    precedent_.next_graph = first_graph_of(source.rank);
     const MessageReader::Rest rest = reader_.read(
-        {.payload = payload, .topic = source.topic, .key = source.key, .arrival = source.arrival},
-        precedent->second, draft_);
-    if (source.stands_alone && !precedent->second.header.empty() && draft_.events.size() == 0)
-      reject_lone_header(precedent->second.header, source);
+        {.payload = payload, .topic = source.topic, .key = source.key, .arrival = source.arrival}, precedent_,
+        draft_);
+    if (!precedent_.header.empty() && draft_.events.size() == 0)
+      reject_lone_header(precedent_.header, source);
     const auto describe = [&](std::size_t row) {
       return model::Reject{.source = std::string(source.name),
                            .line = source.line + reader_.lines_before(row, payload),
@@ -55,15 +55,47 @@ class Transcriber::Implementation {
     };
     if (!rest.foreign.empty()) pass_over(rest.foreign, describe(rest.foreign.front()));
     screen_.sift_or_fail(draft_, model::kDawn, describe);
+    return {records_of(draft_.events, source.rank), std::max(newest_of(draft_.events), rest.heartbeat)};
+  }
 
-    const model::EventBatch& events = draft_.events;
-    records_.clear();
-    for (std::size_t row = 0; row < events.size(); ++row)
-      write_record(records_, input_, stream_.schema, events, row, source.rank, terms_);
-    return {records_, events.size(), std::max(newest_of(events), rest.heartbeat)};
+  Transcript transcribe(const File& file, FilePlace& place, const ReadBytes& read) {
+    reclaim_terms();
+    const std::uint64_t rank = file.number << kOffsetBits | place.offset;
+    if (stream_.rdf) {
+      const model::EventBatch events =
+          read_graph_file(file, place, read, stream_, first_graph_of(rank), options_, terms_);
+      return {records_of(events, rank), place.newest};
+    }
+    FilePieces& pieces =
+        files_.try_emplace(file.number, file, stream_.schema, options_, terms_).first->second;
+    const std::vector<std::size_t> good = pieces.next(place, read, chunk_);
+    if (place.is_end) files_.erase(file.number);
+    return {records_of(chunk_.events, good, rank), place.newest};
   }
 
  private:
+  // The rank of a file's events is its number, and the offset of their piece.
+  static constexpr int kOffsetBits = 44;
+
+  void reclaim_terms() {
+    sweeper_.sweep_if_due([](model::LiveTerms& /*none*/) {});
+  }
+
+  // Graphs need numbers that no other task gives.
+  static std::uint64_t first_graph_of(std::uint64_t rank) { return model::mix(0, rank) >> 1; }
+
+  std::string_view records_of(const model::EventBatch& events, std::ranges::range auto&& rows,
+                              std::uint64_t rank) {
+    records_.clear();
+    for (const std::size_t row : rows)
+      write_record(records_, input_, stream_.schema, events, row, rank, terms_);
+    return records_;
+  }
+
+  std::string_view records_of(const model::EventBatch& events, std::uint64_t rank) {
+    return records_of(events, std::views::iota(std::size_t{0}, events.size()), rank);
+  }
+
   static void forget(connectors::Precedent& precedent) {
     precedent.header.clear();
     precedent.has_rows = true;  // which spares each row the long search for a header
@@ -96,8 +128,10 @@ class Transcriber::Implementation {
   MessageReader reader_;
   Screen screen_;
   TermSweeper sweeper_;
-  std::map<std::string, connectors::Precedent, std::less<>> precedents_;
+  connectors::Precedent precedent_;
   Draft draft_;
+  std::map<std::uint64_t, FilePieces> files_;  // that are under way, by number
+  connectors::Chunk chunk_;
   std::string records_;
   bool has_passed_over_ = false;
 };
@@ -109,6 +143,10 @@ Transcriber::~Transcriber() = default;
 
 Transcriber::Transcript Transcriber::transcribe(std::string_view message, const Source& source) {
   return implementation_->transcribe(message, source);
+}
+
+Transcriber::Transcript Transcriber::transcribe(const File& file, FilePlace& place, const ReadBytes& read) {
+  return implementation_->transcribe(file, place, read);
 }
 
 }  // namespace semcep::engine::shard

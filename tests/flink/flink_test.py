@@ -28,7 +28,9 @@ def setUpModule() -> None:
 
 def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
     folder = ROOT / "examples" / "supply-chain"
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    return subprocess.run(
+        command, cwd=folder, capture_output=True, encoding="utf-8", timeout=300, check=False
+    )
 
 
 class Jars(unittest.TestCase):
@@ -58,6 +60,23 @@ class Jars(unittest.TestCase):
         self.assertTrue(
             done.stderr.startswith("semcep: --emit: the program has no complex event"), done.stderr
         )
+
+    def test_a_failure_is_one_message_and_no_endless_restart(self) -> None:
+        for options, status, message in [
+            (["--kb", "absent-é.ttl", "-Dexecution.checkpointing.interval=1s"], 1, "absent-é.ttl"),
+            (["-Dexecution.state-recovery.path=/dev/null/absent"], 1, "Cannot find checkpoint or savepoint"),
+            (["-Dparallelism.default=many"], 2, "'many'"),
+        ]:
+            with self.subTest(options):
+                done = run("env", "LC_ALL=C", ROOT / "scripts" / "flink", "run", *EXAMPLE, *options)
+                self.assertEqual(done.returncode, status, done.stderr)
+                self.assertRegex(done.stderr, f"^semcep: .*{message}.*\n$")
+
+    def test_explain_says_what_runs_in_one_task(self) -> None:
+        text = run(SEMCEP, "explain", ROOT / "tests" / "flink" / "market.cep", "--kb", "companies.ttl").stdout
+        self.assertRegex(text, "Recovery, Unanswered, Climb +in any number of tasks, by symbol")
+        self.assertRegex(text, "Reaction, active +in one task, because 'Reaction' has no PARTITION BY")
+        self.assertIn("ticks is enriched and filtered before the shuffle", text)
 
     def test_help_is_in_the_jar(self) -> None:
         self.assertIn("--max-delay DURATION", run(ROOT / "scripts" / "flink", "run", "--help").stdout)

@@ -8,6 +8,7 @@
 #include "engine/inputs.h"
 #include "engine/named_source.h"
 #include "engine/shard/layout.h"
+#include "patterns/rules.h"
 
 namespace semcep::jni {
 namespace {
@@ -51,6 +52,11 @@ void describe_branches(const engine::Job& job, std::vector<Row>& rows) {
 
 std::vector<Row> describe_program(const engine::RunOptions& options) {
   const engine::Job job(options);
+  if (!patterns::writers_of(job.program).empty()) {
+    throw model::UsageError(
+        "on Flink, rules cannot change a store: each machine has its own, and a task may move",
+        "keep stored facts in the block instead, or use 'semcep run'");
+  }
   std::vector<Row> rows;
   describe_streams(job, options, rows);
   describe_branches(job, rows);

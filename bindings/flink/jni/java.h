@@ -68,6 +68,16 @@ class Java {
     check();
   }
 
+  // Calls Transcriber.Text.read.
+  [[nodiscard]] std::string fetch(std::uint64_t offset, std::size_t size) const {
+    jobject array = env_->CallObjectMethod(receiver_, method("read", "(JI)[B"), static_cast<jlong>(offset),
+                                           static_cast<jint>(size));
+    check();
+    std::string bytes = text(static_cast<jbyteArray>(array));
+    env_->DeleteLocalRef(array);
+    return bytes;
+  }
+
   // Runs `action`, and turns what it throws into a Java exception.
   template <class Action>
   auto guarded(Action action) noexcept -> decltype(action()) {

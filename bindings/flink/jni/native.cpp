@@ -1,5 +1,6 @@
 // The functions of semcep.flink.runtime.Native. Several class loaders share them, so they keep nothing of
 // Java's between calls.
+#include <array>
 #include <bit>
 #include <mutex>
 #include <utility>
@@ -139,16 +140,38 @@ JNIEXPORT void Java_semcep_flink_runtime_Native_openTranscriber(JNIEnv* env, jcl
 }
 
 JNIEXPORT void Java_semcep_flink_runtime_Native_transcribe(JNIEnv* env, jclass, jlong handle,
-                                                           jobject receiver, jbyteArray message, jint size,
+                                                           jobject receiver, jbyteArray message,
                                                            jbyteArray source, jlong line, jlong rank,
                                                            jlong arrival, jbyteArray topic, jbyteArray key) {
   call(env, handle, receiver, [&](Part& part, Java& java) {
-    java.read(message, size, part.input);
     const auto transcript = part.transcriber->transcribe(
-        part.input, {java.text(source), static_cast<std::uint64_t>(line), static_cast<std::uint64_t>(rank),
-                     arrival, java.text(topic), java.text(key), /*stands_alone=*/topic != nullptr});
-    java.give(transcript.events, transcript.newest, transcript.records);
+        java.text(message), {java.text(source), static_cast<std::uint64_t>(line),
+                             static_cast<std::uint64_t>(rank), arrival, java.text(topic), java.text(key)});
+    java.give(0, transcript.newest, transcript.records);
   });
+}
+
+JNIEXPORT jboolean Java_semcep_flink_runtime_Native_transcribePiece(JNIEnv* env, jclass, jlong handle,
+                                                                    jobject receiver, jobject text,
+                                                                    jbyteArray name, jint number,
+                                                                    jlong max_delay, jint piece_size,
+                                                                    jlongArray numbers) {
+  engine::shard::FilePlace place;
+  call(env, handle, receiver, [&](Part& part, Java& java) {
+    engine::shard::File file{java.text(name), static_cast<std::uint64_t>(number), max_delay,
+                             static_cast<std::size_t>(piece_size)};
+    if (max_delay < 0) file.max_delay.reset();
+    std::array<jlong, 3> saved{};
+    env->GetLongArrayRegion(numbers, 0, saved.size(), saved.data());
+    place = {static_cast<std::uint64_t>(saved[0]), static_cast<std::uint64_t>(saved[1]), saved[2]};
+    const Java reader(env, text);
+    const auto transcript = part.transcriber->transcribe(
+        file, place, [&](std::uint64_t offset, std::size_t size) { return reader.fetch(offset, size); });
+    saved = {static_cast<jlong>(place.offset), static_cast<jlong>(place.line), place.newest};
+    env->SetLongArrayRegion(numbers, 0, saved.size(), saved.data());
+    java.give(0, transcript.newest, transcript.records);
+  });
+  return static_cast<jboolean>(place.is_end);
 }
 
 JNIEXPORT void Java_semcep_flink_runtime_Native_openRouter(JNIEnv* env, jclass, jlong handle,

@@ -1,5 +1,7 @@
 package semcep.flink;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -49,7 +51,7 @@ public final class Semcep {
 
   /** As {@code --param}. */
   public Semcep param(String name, String value) {
-    return with("param", name + "=" + value);
+    return with("param", requireNonNull(name) + "=" + requireNonNull(value));
   }
 
   /** As {@code --kb}: {@code [name=]source}. Repeatable. */
@@ -82,8 +84,8 @@ public final class Semcep {
   }
 
   /**
-   * An attribute reads the field of its name, ignoring case. The type must name them, as Types.ROW_NAMED
-   * does.
+   * An attribute reads the field of its name, ignoring case. The type must name the fields, as
+   * Types.ROW_NAMED does, or the rows themselves, as those of a table do.
    */
   public Semcep input(String stream, DataStream<Row> events) {
     return add(stream,

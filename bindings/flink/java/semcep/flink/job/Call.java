@@ -5,16 +5,20 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.MemorySize;
 import semcep.flink.runtime.Errors;
 import semcep.flink.runtime.Native;
 import semcep.flink.runtime.Options;
 
 /** The job's command line. Durations are nanoseconds, and null stands for an option that is not given. */
 final class Call {
+  private static final Pattern SIZE = Pattern.compile("(\\d+(?:\\.\\d+)?) *([kmgt]?)(?:i?b)?");
+
   final Configuration settings = new Configuration();
   final Path program;
   final Options options;
@@ -28,6 +32,9 @@ final class Call {
   private final List<Map.Entry<String, String>> forEngine = new ArrayList<>();
 
   Call(String... arguments) {
+    if (String.join("", arguments).contains("\uFFFD")) {
+      throw Errors.usage("an argument is not in the encoding of Java's locale", "set LC_ALL=C.UTF-8");
+    }
     List<String> programs = new ArrayList<>();
     Deque<String> words = new ArrayDeque<>(List.of(arguments));
     while (!words.isEmpty()) {
@@ -84,6 +91,8 @@ final class Call {
       }
       case "--checkpoint", "--checkpoint-every" -> throw Errors.usage(option + " is a setting of Flink's",
           "write -D execution.checkpointing.interval=10s -D execution.checkpointing.dir=URL");
+      case "-p", "--parallelism", "--threads" -> throw Errors.usage(option + " is not an option of the job",
+          "write -D parallelism.default=4");
       default -> throw Errors.usage("there is no option " + option, "--help lists the options");
     }
   }
@@ -96,33 +105,36 @@ final class Call {
   }
 
   private static String plan(String text) {
-    boolean isStrategy = List.of("auto", "single", "two-step", "multi").contains(text);
-    return isStrategy ? text :
-        Path.of(text).toAbsolutePath().toString();
+    if (List.of("auto", "single", "two-step", "multi").contains(text)) {
+      return text;
     }
-
-    private static boolean skips(String text) {
-      if (!List.of("stop", "skip").contains(text)) {
-        throw Errors.usage("--on-error cannot be '" + text + "'", "choose stop or skip");
-      }
-      return text.equals("skip");
-    }
-
-    private static long duration(String option, String text) {
-      long nanos = Native.duration(text);
-      if (nanos < 0) {
-        throw Errors.usage(
-            option + ": '" + text + "' is no duration", "write it as 500ms, 30s, 2m, 1h or 1d");
-      }
-      return nanos;
-    }
-
-    private static long size(String option, String text) {
-      try {
-        return MemorySize.parseBytes(text.replace("iB", "B"));
-      } catch (IllegalArgumentException malformed) {
-        throw Errors.usage(
-            option + ": '" + text + "' is no size", "write a whole number, as in 512MB or 2GB");
-      }
-    }
+    return Path.of(text).toAbsolutePath().toString();
   }
+
+  private static boolean skips(String text) {
+    if (!List.of("stop", "skip").contains(text)) {
+      throw Errors.usage("--on-error cannot be '" + text + "'", "choose stop or skip");
+    }
+    return text.equals("skip");
+  }
+
+  private static long duration(String option, String text) {
+    long nanos = Native.duration(text);
+    if (nanos < 0) {
+      throw Errors.usage(option + ": '" + text + "' is no duration", "write it as 500ms, 30s, 2m, 1h or 1d");
+    }
+    return nanos;
+  }
+
+  private static long size(String option, String text) {
+    Matcher parts = SIZE.matcher(text.toLowerCase(Locale.ROOT));
+    if (parts.matches()) {
+      int power = List.of("", "k", "m", "g", "t").indexOf(parts.group(2));
+      long bytes = (long) (Double.parseDouble(parts.group(1)) * Math.pow(1024, power));
+      if (bytes > 0) {
+        return bytes;
+      }
+    }
+    throw Errors.usage(option + ": '" + text + "' is no size", "write it as 512MB or 1.5G");
+  }
+}

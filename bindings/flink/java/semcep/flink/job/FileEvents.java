@@ -61,7 +61,7 @@ final class FileEvents implements Source<Transcript, FilePlace, List<FilePlace>>
   public SourceReader<Transcript, FilePlace> createReader(SourceReaderContext context) {
     Transcriber transcriber = new Transcriber(options, stream.name());
     return new FileReader(
-        transcriber, place -> new FileCursor(place, transcriber, stream.isRdf(), pieceBytes), maxDelay);
+        transcriber, place -> new FileCursor(place, transcriber, maxDelay, pieceBytes), maxDelay);
   }
 
   @Override

@@ -5,10 +5,8 @@ import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
@@ -18,21 +16,46 @@ import semcep.flink.runtime.Errors;
 final class FileNames {
   private FileNames() {}
 
-  /** A folder or a pattern stands for its files in the order of their names, without the hidden ones. */
-  static List<String> of(List<String> locations) throws IOException {
+  /**
+   * A pattern stands for what it matches, and a folder for the files below it, in the order of their names.
+   */
+  static List<String> of(List<String> locations) {
     List<String> files = new ArrayList<>();
     for (String location : locations) {
-      List<String> found = filesAt(absolute(location));
+      List<String> found = new ArrayList<>();
+      try {
+        for (FileStatus each : matching(absolute(location))) {
+          addFiles(each, found);
+        }
+      } catch (IOException error) {
+        throw Errors.data("cannot read " + location + ": " + Errors.causeOf(error), "");
+      }
       if (found.isEmpty()) {
         throw Errors.data("no file matches " + location, "");
       }
-      files.addAll(found);
+      found.stream().sorted().forEach(files::add);
     }
     return files;
   }
 
+  /** For an option that writes JSON Lines. The folder need not exist. */
+  static Path folder(String option, String location) {
+    Path path = absolute(location);
+    try {
+      if (statusOf(path)
+              .map(status -> !status.isDir())
+              .orElse(path.getName().matches("(?i).*\\.(csv|trig)"))) {
+        throw Errors.usage(option + ": " + location + " names a file",
+            "name a folder; each task writes files of JSON Lines into it");
+      }
+    } catch (IOException error) {
+      throw Errors.data("cannot write " + location + ": " + Errors.causeOf(error), "");
+    }
+    return path;
+  }
+
   /** The tasks have a working directory of their own. */
-  static Path absolute(String location) {
+  private static Path absolute(String location) {
     if (location.isEmpty() || location.equals("-") || location.startsWith("follow:")) {
       throw Errors.usage(
           "on Flink, '" + location + "' cannot be read or written", "name a file, a folder or Kafka");
@@ -53,19 +76,40 @@ final class FileNames {
     return path;
   }
 
-  private static List<String> filesAt(Path path) throws IOException {
+  /** As in a shell, a pattern matches no name that starts with a dot, unless it does so itself. */
+  private static List<FileStatus> matching(Path path) throws IOException {
     Optional<FileStatus> status = statusOf(path);
-    if (status.isPresent()) {
-      return status.get().isDir() ? filesIn(path, name -> true) : List.of(path.toString());
+    if (status.isPresent() || path.getParent() == null) {
+      return status.stream().toList();
     }
-    if (statusOf(path.getParent()).filter(FileStatus::isDir).isEmpty()) {
-      return List.of();
-    }
+    PathMatcher pattern;
     try {
-      PathMatcher pattern = FileSystems.getDefault().getPathMatcher("glob:" + path.getName());
-      return filesIn(path.getParent(), name -> pattern.matches(java.nio.file.Path.of(name)));
+      pattern = FileSystems.getDefault().getPathMatcher("glob:" + path.getName());
     } catch (IllegalArgumentException isNoPattern) {
       return List.of();
+    }
+    List<FileStatus> found = new ArrayList<>();
+    for (FileStatus parent : matching(path.getParent())) {
+      for (FileStatus each : entriesOf(parent)) {
+        String name = each.getPath().getName();
+        if ((!name.startsWith(".") || path.getName().startsWith("."))
+            && pattern.matches(java.nio.file.Path.of(name))) {
+          found.add(each);
+        }
+      }
+    }
+    return found;
+  }
+
+  /** Flink and Hadoop start the names of unfinished files and of markers with a dot or an underscore. */
+  private static void addFiles(FileStatus found, List<String> files) throws IOException {
+    if (!found.isDir()) {
+      files.add(found.getPath().toString());
+    }
+    for (FileStatus each : entriesOf(found)) {
+      if (!each.getPath().getName().matches("[._].*")) {
+        addFiles(each, files);
+      }
     }
   }
 
@@ -77,13 +121,14 @@ final class FileNames {
     }
   }
 
-  private static List<String> filesIn(Path folder, Predicate<String> isWanted) throws IOException {
-    return Arrays.stream(folder.getFileSystem().listStatus(folder))
-        .filter(each -> !each.isDir())
-        .map(FileStatus::getPath)
-        .filter(file -> !file.getName().matches("[._].*") && isWanted.test(file.getName()))
-        .map(Path::toString)
-        .sorted()
-        .toList();
+  private static FileStatus[] entriesOf(FileStatus folder) throws IOException {
+    if (!folder.isDir()) {
+      return new FileStatus[0];
+    }
+    FileStatus[] entries = folder.getPath().getFileSystem().listStatus(folder.getPath());
+    if (entries == null) {
+      throw new IOException("the folder " + folder.getPath().getPath() + " cannot be listed");
+    }
+    return entries;
   }
 }

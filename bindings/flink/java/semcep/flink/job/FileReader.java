@@ -48,17 +48,17 @@ final class FileReader implements SourceReader<Transcript, FilePlace> {
     if (maxDelay != null) {
       output.emitWatermark(new Watermark(Times.watermark(cursor.place().newest(), maxDelay)));
     }
-    openFiles += cursor.isOpen() ? 0 : 1;
+    openFiles -= cursor.isOpen() ? 1 : 0;
     Transcript transcript = cursor.next();
-    if (transcript == null || openFiles > MOST_OPEN_FILES) {
+    if (cursor.hasEnded() || openFiles >= MOST_OPEN_FILES) {
       cursor.close();
-      openFiles--;
     }
+    openFiles += cursor.isOpen() ? 1 : 0;
     cursors.remove();
-    if (transcript != null) {
+    if (!cursor.hasEnded()) {
       cursors.add(cursor);
-      output.collect(transcript);
     }
+    output.collect(transcript);
     return InputStatus.MORE_AVAILABLE;
   }
 

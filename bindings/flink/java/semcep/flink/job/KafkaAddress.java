@@ -6,6 +6,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import semcep.flink.runtime.Errors;
 import semcep.flink.runtime.Native;
 
@@ -70,6 +75,30 @@ final class KafkaAddress {
 
   private static String quoted(String text) {
     return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+  }
+
+  /** Of any one topic. It fails unless the brokers have them all; `verb` is for that message. */
+  int mostPartitions(String verb) {
+    try (Admin admin = Admin.create(properties)) {
+      return admin.describeTopics(topics)
+          .allTopicNames()
+          .get()
+          .values()
+          .stream()
+          .mapToInt(topic -> topic.partitions().size())
+          .max()
+          .orElseThrow();
+    } catch (ExecutionException | KafkaException error) {
+      boolean isMissing =
+          ExceptionUtils.findThrowable(error, UnknownTopicOrPartitionException.class).isPresent();
+      Throwable cause = error.getCause() == null ? error : error.getCause();
+      throw Errors.data(
+          "cannot " + verb + " " + shown + ": " + (isMissing ? "a topic does not exist" : cause.getMessage()),
+          "");
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      throw Errors.data("interrupted while asking " + shown, "");
+    }
   }
 
   /** Null if it is absent. */

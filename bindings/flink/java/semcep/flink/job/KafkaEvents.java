@@ -1,7 +1,6 @@
 package semcep.flink.job;
 
 import java.time.Duration;
-import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
@@ -9,10 +8,6 @@ import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
-import org.apache.flink.util.ExceptionUtils;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import semcep.flink.runtime.Errors;
 import semcep.flink.runtime.Layout;
 import semcep.flink.runtime.Native;
@@ -67,26 +62,7 @@ final class KafkaEvents {
 
   /** Of any one topic. Flink deals each topic's partitions in turn, so that many subtasks all get one. */
   int mostPartitions() {
-    try (Admin admin = Admin.create(address.properties)) {
-      return admin.describeTopics(address.topics)
-          .allTopicNames()
-          .get()
-          .values()
-          .stream()
-          .mapToInt(topic -> topic.partitions().size())
-          .max()
-          .orElseThrow();
-    } catch (ExecutionException | KafkaException error) {
-      boolean isMissing =
-          ExceptionUtils.findThrowable(error, UnknownTopicOrPartitionException.class).isPresent();
-      Throwable cause = error.getCause() == null ? error : error.getCause();
-      throw Errors.data(
-          "cannot read " + address.shown + ": " + (isMissing ? "a topic does not exist" : cause.getMessage()),
-          "");
-    } catch (InterruptedException interrupted) {
-      Thread.currentThread().interrupt();
-      throw Errors.data("interrupted while asking " + address.shown, "");
-    }
+    return address.mostPartitions("read");
   }
 
   /** Flink keeps them for each partition. */

@@ -75,7 +75,7 @@ final class MessageReader implements KafkaRecordDeserializationSchema<Transcript
     long rank = place << OFFSET_BITS | message.offset() & (1L << OFFSET_BITS) - 1;
     byte[] payload = message.value() == null ? new byte[0] : message.value();
 
-    Transcript transcript = transcriber.transcribe(payload, payload.length,
+    Transcript transcript = transcriber.transcribe(payload,
         new Transcriber.Source(
             partition.name, message.offset(), rank, arrival, partition.topic, message.key()));
     if (transcript.newest() > now && transcript.newest() - now > maxAhead) {

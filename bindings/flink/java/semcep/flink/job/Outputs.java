@@ -43,6 +43,10 @@ final class Outputs {
   }
 
   void keep(DataStream<Reject> rejects) {
+    if (call.output != null && !KafkaAddress.isOne(call.output)
+        && FileNames.folder("--output", call.output).equals(FileNames.folder("--rejects", call.rejects))) {
+      throw Errors.usage("--output and --rejects name the same folder");
+    }
     String id = "semcep: rejects";
     rejects
         .sinkTo(toFolder("--rejects", call.rejects, (reject, out) -> out.write(Native.bytes(lineOf(reject)))))
@@ -56,7 +60,7 @@ final class Outputs {
           option + ": Flink finishes files only at checkpoints, and this job takes none and never ends",
           "add -D execution.checkpointing.interval=10s -D execution.checkpointing.dir=URL");
     }
-    return FileSink.forRowFormat(FileNames.absolute(folder), encoder)
+    return FileSink.forRowFormat(FileNames.folder(option, folder), encoder)
         .withBucketAssigner(new BasePathBucketAssigner<>())
         .withRollingPolicy(OnCheckpointRollingPolicy.build())
         .withOutputFileConfig(new OutputFileConfig("part", ".jsonl"))
@@ -71,6 +75,7 @@ final class Outputs {
     String topic = address.topics.get(0);
     boolean hasKey = address.choice("key", "event", "none").equals("event");
     String prefix = address.option("transactions");
+    address.mostPartitions("write"); // else the producer would wait, fail and restart for ever
     Properties properties = address.properties;
     properties.putIfAbsent("transaction.timeout.ms", "900000"); // Flink's hour is more than brokers allow
     return KafkaSink.<Match>builder()
@@ -93,10 +98,13 @@ final class Outputs {
   private static String quoted(String text) {
     StringBuilder json = new StringBuilder("\"");
     for (char each : text.toCharArray()) {
-      if (Character.isISOControl(each) || Character.getType(each) == Character.FORMAT) {
+      int special = "\"\\\n\r\t".indexOf(each);
+      if (special >= 0) {
+        json.append('\\').append("\"\\nrt".charAt(special));
+      } else if (Character.isISOControl(each) || Character.getType(each) == Character.FORMAT) {
         json.append(String.format("\\u%04x", (int) each));
       } else {
-        json.append(each == '"' || each == '\\' ? "\\" : "").append(each);
+        json.append(each);
       }
     }
     return json.append('"').toString();

@@ -6,9 +6,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.IllegalConfigurationException;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.ExceptionUtils;
+import org.apache.kafka.common.KafkaException;
 import semcep.flink.SemcepException;
 import semcep.flink.runtime.Errors;
 import semcep.flink.runtime.Layout;
@@ -54,20 +56,37 @@ public final class Run {
       try {
         Run.main(arguments);
       } catch (Exception error) {
-        SemcepException known =
-            ExceptionUtils.findSerializedThrowable(error, SemcepException.class, Run.class.getClassLoader())
-                .orElseThrow(() -> error);
-        System.err.println("semcep: " + known.getMessage());
-        System.exit(known.kind() == SemcepException.Kind.USAGE ? 2 : 1);
+        SemcepException failure = failureIn(error);
+        System.err.println("semcep: " + failure.getMessage());
+        System.exit(failure.kind() == SemcepException.Kind.USAGE ? 2 : 1);
       }
+    }
+
+    /** Throws what is neither semcep's, nor a wrong setting, nor a failed file or broker. */
+    private static SemcepException failureIn(Exception error) throws Exception {
+      if (error instanceof IllegalArgumentException || error instanceof IllegalConfigurationException) {
+        return Errors.usage(Errors.causeOf(error));
+      }
+      for (Class<? extends Exception> type :
+          List.of(SemcepException.class, IOException.class, KafkaException.class)) {
+        Exception found =
+            ExceptionUtils.findSerializedThrowable(error, type, Run.class.getClassLoader()).orElse(null);
+        if (found instanceof SemcepException own) {
+          return own;
+        } else if (found != null) {
+          String cause = found.getCause() == null ? "" : ": " + Errors.causeOf(found.getCause());
+          return Errors.data(Errors.causeOf(found) + cause, "");
+        }
+      }
+      throw error;
     }
   }
 
-  static void addTo(StreamExecutionEnvironment environment, Call call) throws IOException {
+  static void addTo(StreamExecutionEnvironment environment, Call call) {
     new Run(call, environment).build();
   }
 
-  private void build() throws IOException {
+  private void build() {
     for (Layout.Stream stream : layout.streams()) {
       List<String> urls = stream.locations().stream().filter(KafkaAddress::isOne).toList();
       if (urls.size() == stream.locations().size()) {
@@ -91,7 +110,7 @@ public final class Run {
     }
   }
 
-  private void addFiles(Layout.Stream stream) throws IOException {
+  private void addFiles(Layout.Stream stream) {
     FileEvents source =
         new FileEvents(layout.options(), stream, FileNames.of(stream.locations()), call.maxDelay);
     String id = "semcep: files of " + stream.name();

@@ -27,10 +27,6 @@ public final class Layout {
       return name;
     }
 
-    public boolean isRdf() {
-      return isRdf;
-    }
-
     public boolean hasTime() {
       return isRdf || timeAttribute >= 0;
     }

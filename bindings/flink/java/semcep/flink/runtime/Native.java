@@ -2,6 +2,7 @@ package semcep.flink.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,7 +18,7 @@ public final class Native {
 
   /** Gets what a call gives, before it returns. */
   interface Receiver {
-    /** Records, a parcel, a match or a state, with the number of events, key group or output. */
+    /** Records, a parcel, a match or a state, with the number of its key group or output. */
     default void take(int number, long time, byte[] bytes) {
       throw new IllegalStateException("the call gives only rows");
     }
@@ -63,8 +64,15 @@ public final class Native {
 
   static native void openTranscriber(long handle, Receiver receiver, byte[] stream);
 
-  static native void transcribe(long handle, Receiver receiver, byte[] message, int size, byte[] source,
-      long line, long rank, long arrival, byte[] topic, byte[] key);
+  static native void transcribe(long handle, Receiver receiver, byte[] message, byte[] source, long line,
+      long rank, long arrival, byte[] topic, byte[] key);
+
+  /**
+   * `place` is the offset, the line and the newest time, and is moved on. Returns whether the file has
+   * ended.
+   */
+  static native boolean transcribePiece(long handle, Receiver receiver, Transcriber.Text text, byte[] name,
+      int number, long maxDelay, int pieceBytes, long[] place) throws IOException;
 
   static native void openRouter(long handle, Receiver receiver, int keyGroups);
 

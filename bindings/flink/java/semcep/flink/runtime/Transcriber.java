@@ -1,5 +1,6 @@
 package semcep.flink.runtime;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import semcep.flink.Reject;
@@ -20,19 +21,45 @@ public final class Transcriber extends Part {
     Native.openTranscriber(handle(), this, Native.bytes(stream));
   }
 
-  /** As Transcriber::Source in engine/shard. A message with a topic stands alone; the key may be null too. */
+  /** As Transcriber::Source in engine/shard. The key may be null. */
   public record Source(byte[] name, long line, long rank, long arrival, byte[] topic, byte[] key) {}
 
-  public Transcript transcribe(byte[] message, int size, Source from) {
+  /** As File in engine/shard. With no `maxDelay`, no event is late. */
+  public record File(String name, int number, Long maxDelay, int pieceBytes) {}
+
+  /** The text of a file, which native code reads. */
+  public interface Text {
+    /** Fewer bytes only at the end. */
+    byte[] read(long offset, int size) throws IOException;
+  }
+
+  /** What a piece has given, and where the next one starts. */
+  public record Piece(Transcript transcript, long offset, long line, boolean isLast) {}
+
+  public Transcript transcribe(byte[] message, Source from) {
     rejects.clear();
     Native.transcribe(
-        handle(), this, message, size, from.name, from.line, from.rank, from.arrival, from.topic, from.key);
-    return new Transcript(records, newest, rejects.toArray(Reject[] ::new));
+        handle(), this, message, from.name, from.line, from.rank, from.arrival, from.topic, from.key);
+    return transcript();
+  }
+
+  /** The piece at a place that an earlier one has given. `newest` is the latest time before it. */
+  public Piece transcribe(File file, Text text, long offset, long line, long newest) throws IOException {
+    rejects.clear();
+    long[] place = {offset, line, newest};
+    long maxDelay = file.maxDelay == null ? -1 : file.maxDelay;
+    boolean isLast = Native.transcribePiece(
+        handle(), this, text, Native.bytes(file.name), file.number, maxDelay, file.pieceBytes, place);
+    return new Piece(transcript(), place[0], place[1], isLast);
   }
 
   @Override
-  public void take(int events, long time, byte[] bytes) {
+  public void take(int unused, long time, byte[] bytes) {
     records = bytes;
     newest = time;
+  }
+
+  private Transcript transcript() {
+    return new Transcript(records, newest, rejects.toArray(Reject[] ::new));
   }
 }

@@ -9,8 +9,6 @@ import semcep.flink.Reject;
  * @param newest the latest time of its events and heartbeats
  */
 public record Transcript(byte[] records, long newest, Reject[] rejects) {
-  public static final Transcript EMPTY = new Transcript(new byte[0], Times.DAWN, new Reject[0]);
-
   public static Transcript of(Reject reject) {
     return new Transcript(new byte[0], Times.DAWN, new Reject[] {reject});
   }

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -26,6 +27,8 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.streaming.api.functions.source.legacy.SourceFunction;
 import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.types.RowUtils;
 import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -178,6 +181,30 @@ public final class ApiTest {
     assertTrue(REJECTED.get(1).contains("link"), REJECTED.get(1));
   }
 
+  /** The rows of a table know their fields, and their type does not. */
+  @Test
+  void rowsThatNameTheirOwnFieldsAreReadIgnoringCase() throws Exception {
+    StreamExecutionEnvironment environment =
+        Cluster.environment(1, "pipeline.generic-types=true", "pipeline.object-reuse=true");
+    gather(Semcep.fromText(EACH)
+               .input("ticks", tableRow(environment, "TIME", "Symbol", "PRICE"))
+               .detect("test"));
+    Cluster.run(environment);
+    assertEquals(List.of("7}"), FOUND.stream().map(match -> match.split("\"price\":")[1]).toList());
+
+    gather(
+        Semcep.fromText(EACH).input("ticks", tableRow(environment, "time", "symbol", "cost")).detect("test"));
+    assertTrue(Cluster.failureOf(environment).contains("have no field 'price'"));
+  }
+
+  private static DataStream<Row> tableRow(StreamExecutionEnvironment environment, String... names) {
+    LinkedHashMap<String, Integer> positions = new LinkedHashMap<>();
+    List.of(names).forEach(name -> positions.put(name, positions.size()));
+    return environment.fromData(7L).map(price
+        -> RowUtils.createRowWithNamedPositions(RowKind.INSERT, new Object[] {1L, "A", price}, positions),
+        Types.GENERIC(Row.class));
+  }
+
   @Test
   void aLateEventFailsTheJobOrIsSetAside() throws Exception {
     List<Object> items =
@@ -191,6 +218,21 @@ public final class ApiTest {
     StreamExecutionEnvironment stopping = Cluster.environment(2);
     gather(reading(Semcep.fromText(EACH), stopping, items, false).detect("test"));
     assertEquals(REJECTED.get(0), Cluster.failureOf(stopping));
+  }
+
+  @Test
+  void anEarlyWatermarkStartsNeitherRulesNorClocks() throws Exception {
+    String program = "STREAM ticks (time TIMESTAMP, symbol STRING, price DOUBLE) STREAM seconds EVERY 1s\n"
+        + "EVENT Second { MATCH seconds } RULES CLOCK 1s { quiet :- not ticks(\"B\", _). #show quiet/0. }";
+    List<Object> items = List.of(0L, 4_999L, new Tick(7_500, "A", 1, 0), 7_999L, new Tick(9_000, "B", 1, 1));
+    StreamExecutionEnvironment environment = Cluster.environment(1);
+    gather(reading(Semcep.fromText(program), environment, items, false).detect("test"));
+    Cluster.run(environment);
+    assertEquals(List.of("Second 08", "Second 09", "quiet 08", "quiet 09"),
+        FOUND.stream()
+            .map(match -> Market.eventOf(match) + " " + match.split("\"")[7].substring(17, 19))
+            .sorted()
+            .toList());
   }
 
   @Test
@@ -254,6 +296,7 @@ public final class ApiTest {
     assertRefused(Semcep.fromText(EACH).input("tiks", rows), "its streams are ticks");
     assertRefused(Semcep.fromText(EACH).input("ticks", rows), "have no field 'symbol'");
     assertRefused(Semcep.fromText(EACH.replace("t.price", "t.prize")), "did you mean 'price'");
+    assertThrows(NullPointerException.class, () -> Semcep.fromText(EACH).param("symbol", null));
 
     gather(Semcep.fromText(EACH).input("ticks", rows, (row, out) -> out.epochMillis(1)).detect("test"));
     assertTrue(Cluster.failureOf(environment).contains("wrote 1 values, not 3"));

@@ -9,6 +9,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.client.JobExecutionException;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
+import org.apache.flink.runtime.executiongraph.AccessExecutionJobVertex;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
@@ -90,6 +91,16 @@ final class Cluster {
 
   static AccessExecutionGraph graphOf(JobID job) throws Exception {
     return FLINK.getExecutionGraph(job).get();
+  }
+
+  static AccessExecutionJobVertex vertexOf(JobID job, String name) throws Exception {
+    return graphOf(job)
+        .getAllVertices()
+        .values()
+        .stream()
+        .filter(vertex -> vertex.getName().contains(name))
+        .findAny()
+        .orElseThrow();
   }
 
   /** Waits while the job runs. */

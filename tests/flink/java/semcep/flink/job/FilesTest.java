@@ -1,5 +1,8 @@
 package semcep.flink.job;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -8,20 +11,24 @@ import static semcep.flink.job.Market.joined;
 import static semcep.flink.job.Market.linesIn;
 import static semcep.flink.job.Market.semcep;
 
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.zip.GZIPOutputStream;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import semcep.flink.SemcepException;
 
 /** The shipped job on files, against `semcep run`. */
@@ -47,10 +54,25 @@ final class FilesTest {
             + "EVENT Any { MATCH s SELECT s.price AS price }");
   }
 
+  private static boolean hasClimb(Path file) {
+    return assertDoesNotThrow(() -> Files.readString(file)).contains("\"Climb\"");
+  }
+
   @ParameterizedTest
   @CsvSource({"1,--max-delay=200ms", "2,--max-delay=200ms", "4,--max-delay=200ms", "2,--param=large=70"})
   void matchesAreThoseOfARun(int parallelism, String option) throws Exception {
-    List<String> matches = compare(parallelism, new Market(folder, 20_000).arguments(option));
+    String[] arguments = new Market(folder, 20_000).arguments(option);
+    JobID job = Cluster.submit(Cluster.job(parallelism, joined(arguments, "--output", folder + "/out")));
+    Cluster.awaitEnd(job);
+    List<String> matches = semcep("run", arguments);
+    assertSameMatches(matches, linesIn(folder + "/out"));
+    assertEquals(parallelism, Cluster.vertexOf(job, "files of ticks").getParallelism());
+    assertEquals(parallelism, Cluster.vertexOf(job, "detect by symbol").getParallelism());
+    assertEquals(1, Cluster.vertexOf(job, "detect whole").getParallelism());
+    // Each task writes a file of its own.
+    try (Stream<Path> files = Files.list(folder.resolve("out"))) {
+      assertEquals(parallelism, files.filter(FilesTest::hasClimb).count());
+    }
     assertEquals(Set.of("Recovery", "Unanswered", "Climb", "Busy", "Reaction", "active"),
         matches.stream().map(Market::eventOf).collect(Collectors.toSet()));
   }
@@ -94,10 +116,7 @@ final class FilesTest {
       rows.add(Market.START + at / 3 + ",S" + at % 5 + "," + at);
     }
     Collections.shuffle(rows, new Random(1));
-    Path file = folder.resolve("s.csv.gz");
-    try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
-      out.write(("time,symbol,price\n" + String.join("\n", rows)).getBytes());
-    }
+    Path file = Files.write(folder.resolve("s.csv.gz"), Texts.gzip(Texts.HEADER + String.join("\n", rows)));
     compare(2, each(), "--input", file.toString());
   }
 
@@ -121,13 +140,83 @@ final class FilesTest {
     assertTrue(Cluster.failureOf(Cluster.job(2, joined(arguments, restarts, "--output", folder + "/none")))
                    .startsWith(input + ":3: price: 'twelve' is not a"));
 
-    Cluster.run(2,
-        joined(
-            arguments, "--on-error", "skip", "--output", folder + "/out", "--rejects", folder + "/rejects"));
+    compareSkipping(arguments);
+  }
+
+  /** The rejects must be the same too. */
+  private void compareSkipping(String... arguments) throws Exception {
+    String[] skipping = joined(arguments, "--on-error", "skip", "--max-delay", "1s");
+    Cluster.run(2, joined(skipping, "--output", folder + "/out", "--rejects", folder + "/rejects"));
     assertSameMatches(
-        semcep("run", joined(arguments, "--on-error", "skip", "--rejects", folder + "/expected")),
-        linesIn(folder + "/out"));
-    assertEquals(Files.readAllLines(folder.resolve("expected")), linesIn(folder + "/rejects"));
+        semcep("run", joined(skipping, "--rejects", folder + "/expected")), linesIn(folder + "/out"));
+    assertEquals(Files.readAllLines(folder.resolve("expected")).stream().sorted().toList(),
+        linesIn(folder + "/rejects").stream().sorted().toList());
+  }
+
+  @ParameterizedTest
+  @MethodSource("semcep.flink.job.Texts#untidy")
+  void anUntidyFileIsReadAsInARun(byte[] text) throws Exception {
+    compareSkipping(each(), "--input", Files.write(folder.resolve("events"), text).toString());
+  }
+
+  @Test
+  void aBadOrLateGraphHarmsNoOther() throws Exception {
+    String graph = "<urn:g> <urn:at> \"2020-01-01T00:00:0%dZ\" . <urn:g> { <urn:a> <urn:n> %s }\n";
+    String graphs =
+        graph.formatted(5, "1") + graph.formatted(6, "") + graph.formatted(0, "3") + graph.formatted(7, "4");
+    compareSkipping(
+        write("n.cep", "STREAM s RDF TIME <urn:at> EVENT N { MATCH s { ?a <urn:n> ?n } SELECT ?n }"),
+        "--input", write("s.trig", graphs));
+  }
+
+  @Test
+  void aFileThatCannotBeReadIsNotSkipped() throws Exception {
+    byte[] gzip = Texts.gzip(Texts.HEADER + Texts.ROWS);
+    byte[] zstd = Texts.zstd(Texts.HEADER + Texts.ROWS);
+    Map<String, byte[]> files = Map.of("there is no column 'time'", ("a,b,c\n" + Texts.ROWS).getBytes(UTF_8),
+        "no record has any", "{\"a\": 1}".getBytes(UTF_8), "UTF-16", Texts.HEADER.getBytes(UTF_16),
+        "xz and zip", "PK\3\4".getBytes(UTF_8), "cut short", Arrays.copyOf(gzip, gzip.length - 4),
+        "Truncated", Arrays.copyOf(zstd, zstd.length - 4));
+    for (Map.Entry<String, byte[]> file : files.entrySet()) {
+      String input = Files.write(folder.resolve("events"), file.getValue()).toString();
+      String found = Cluster.failureOf(
+          Cluster.job(1, each(), "--input", input, "--on-error", "skip", "--output", folder + "/out"));
+      assertTrue(found.contains(input) && found.contains(file.getKey()), found);
+    }
+  }
+
+  @Test
+  void patternsAndFoldersReachBelow() throws Exception {
+    for (String name : List.of("a/_x.csv", "a/y.csv", "b/y.csv", "b/.z.csv", "c.csv", "_temporary/y.csv")) {
+      Files.createDirectories(folder.resolve(name).getParent());
+      write(name, "");
+    }
+    Function<String, List<String>> found = location
+        -> FileNames.of(List.of(folder + location))
+               .stream()
+               .map(file -> file.replace("file:" + folder, ""))
+               .toList();
+    assertEquals(List.of("/a/_x.csv", "/a/y.csv", "/b/y.csv"), found.apply("/?/*.csv"));
+    assertEquals(List.of("/a/y.csv", "/b/y.csv", "/c.csv"), found.apply(""));
+  }
+
+  @Test
+  void rulesThatChangeAStoreAreRefused() throws Exception {
+    String program = write("writer.cep",
+        "STREAM s (time TIMESTAMP, symbol STRING) RULES CLOCK 1s { add(triple(<urn:a>, <urn:b>, S)) :- s(S). }");
+    String found = assertThrows(SemcepException.class,
+        () -> Cluster.job(1, program, "--input", write("s.csv", ""), "--kb", folder.toString()))
+                       .getMessage();
+    assertTrue(found.contains("cannot change a store"), found);
+  }
+
+  @Test
+  void sizesAreSpelledAsInARun() throws Exception {
+    String program =
+        write("pair.cep", "STREAM s (time TIMESTAMP) EVENT Pair { MATCH s AS a SEQ s AS b WITHIN 1h }");
+    String found = Cluster.failureOf(Cluster.job(1, program, "--input",
+        write("s.csv", Texts.HEADER + Texts.ROWS), "--max-memory", "0.01KiB", "--output", folder + "/out"));
+    assertTrue(found.contains("the 10 bytes"), found);
   }
 
   @Test
@@ -137,6 +226,15 @@ final class FilesTest {
     assertTrue(Cluster.failureOf(Cluster.job(1, arguments)).contains("batch mode"));
   }
 
+  @Test
+  void rejectsAreNotMixedWithMatches() throws Exception {
+    String[] arguments = {
+        each(), "--input", write("s.csv", ""), "--output", folder + "/a", "--rejects", folder + "/a/"};
+    assertTrue(assertThrows(SemcepException.class, () -> Cluster.job(1, arguments))
+                   .getMessage()
+                   .contains("same folder"));
+  }
+
   @ParameterizedTest
   @CsvSource(delimiter = '|',
       value = {"-Dexecution.runtime-mode=BATCH|batch mode", "--max-delay=soon|is no duration",
@@ -144,6 +242,8 @@ final class FilesTest {
           "--input=-|cannot be read", "--input=t=a.csv|no stream 't'", "--output|needs a value",
           "--param=x=1|x", "--idle=1s|an input that ends",
           "--output=kafka://127.0.0.1:9/a?colour=red|has no option 'colour'",
+          "--output=matches.csv|names a file", "--rejects=README.md|names a file",
+          "--max-memory=0|is no size", "-p|parallelism.default", "--param=x=\uFFFD|LC_ALL",
           "--checkpoint=state|execution.checkpointing", "-Dparallelism.default=200|pipeline.max-parallelism"})
   void
   wrongCallsAreRefusedOnTheClient(String option, String message) throws Exception {

@@ -139,5 +139,9 @@ final class KafkaTest {
                         .getMessage();
     assertTrue(absent.contains("does not exist"), absent);
     assertFalse(absent.contains(System.getenv("KAFKA_SECURE_ADDRESS")), absent);
+
+    String[] toNowhere = {program.toString(), "--input", url, "--output", "kafka://" + ADDRESS + "/nowhere"};
+    String nowhere = assertThrows(SemcepException.class, () -> Cluster.job(1, toNowhere)).getMessage();
+    assertTrue(nowhere.contains("cannot write") && nowhere.contains("does not exist"), nowhere);
   }
 }

@@ -1,5 +1,6 @@
 package semcep.flink.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -36,16 +37,15 @@ final class PiecesTest {
     ByteArrayOutputStream records = new ByteArrayOutputStream();
     List<Long> rejected = new ArrayList<>();
     FilePlace place = new FilePlace(0, "file:" + file, 0, 1, Times.DAWN);
-    for (Transcript piece = Transcript.EMPTY; piece != null;) {
+    for (boolean hasEnded = false; !hasEnded;) {
       try (Transcriber transcriber = new Transcriber(PROGRAM, "s");
-           FileCursor cursor = new FileCursor(place, transcriber, false, pieceBytes)) {
+           FileCursor cursor = new FileCursor(place, transcriber, 0L, pieceBytes)) {
         do {
-          piece = cursor.next();
-          if (piece != null) {
-            records.write(withoutRanks(piece.records()));
-            List.of(piece.rejects()).forEach(reject -> rejected.add(reject.line()));
-          }
-        } while (piece != null && !resumes);
+          Transcript piece = cursor.next();
+          records.write(withoutRanks(piece.records()));
+          List.of(piece.rejects()).forEach(reject -> rejected.add(reject.line()));
+          hasEnded = cursor.hasEnded();
+        } while (!hasEnded && !resumes);
         place = cursor.place();
       }
     }
@@ -61,7 +61,11 @@ final class PiecesTest {
   }
 
   private void compare(String text, long badLine) throws IOException {
-    Path file = Files.writeString(folder.resolve("events"), text);
+    compare(text.getBytes(UTF_8), badLine);
+  }
+
+  private void compare(byte[] bytes, long badLine) throws IOException {
+    Path file = Files.write(folder.resolve("events"), bytes);
     Reading whole = read(file, 1 << 20, false);
     assertEquals(List.of(badLine), whole.rejectedLines());
     for (int size : List.of(4, 23, 64, 500)) {
@@ -84,6 +88,26 @@ final class PiecesTest {
   @Test
   void jsonLines() throws IOException {
     compare("{\"time\": 1400000000, \"a\": \"{\\\"\"}\r\n\n".repeat(50) + "{\"time\": \"never\"}\n", 101);
+  }
+
+  @Test
+  void aJsonArray() throws IOException {
+    compare("["
+            + "{\"time\": 1400000000},\n".repeat(50) + "{\"time\": \"never\"}]",
+        51);
+  }
+
+  @Test
+  void aLateEventInACompressedFile() throws IOException {
+    compare(Texts.gzip("A title\ntime,a,b\n"
+                + "1400000001,x,y\n".repeat(50) + "1400000000,x,y\n"),
+        53);
+  }
+
+  @Test
+  void theFirstDateThatTellsDecidesForAll() throws IOException {
+    String doubtful = "01/02/2014,x,y\n".repeat(20);
+    compare("time,a,b\n" + doubtful + "13/02/2014,x,y\n02/14/2014,x,y\n01/03/2014,x,y\n", 23);
   }
 
   @Test

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import semcep.flink.Match;
 import semcep.flink.runtime.Layout;
 import semcep.flink.runtime.Times;
@@ -88,12 +88,12 @@ final class RecoveryTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"state.backend.type=hashmap", "state.backend.type=rocksdb",
-                   "execution.checkpointing.unaligned.enabled=true"})
+  @CsvSource({"1,state.backend.type=hashmap", "4,state.backend.type=rocksdb",
+      "2,execution.checkpointing.unaligned.enabled=true"})
   void
-  aTaskFails(String setting) throws Exception {
+  aTaskFails(int parallelism, String setting) throws Exception {
     readUpTo(40);
-    JobID job = start(2, "out", setting);
+    JobID job = start(parallelism, "out", setting);
     awaitGate(job);
     // Flink declines one that meets a task as it starts or ends.
     Cluster.await(
@@ -109,14 +109,7 @@ final class RecoveryTest {
     assertEquals(1, stats.getCounts().getNumberOfRestoredCheckpoints());
     CompletedCheckpointStats restored = (CompletedCheckpointStats) stats.getHistory().getCheckpointById(
         stats.getLatestRestoredCheckpoint().getCheckpointId());
-    AccessExecutionJobVertex detect =
-        Cluster.graphOf(job)
-            .getAllVertices()
-            .values()
-            .stream()
-            .filter(vertex -> vertex.getName().startsWith("test: detect by symbol"))
-            .findAny()
-            .orElseThrow();
+    AccessExecutionJobVertex detect = Cluster.vertexOf(job, "detect by symbol");
     assertTrue(restored.getTaskStateStats(detect.getJobVertexId()).getStateSize() > 5000);
     assertEquals(0, restored.getTaskStateStats(detect.getJobVertexId()).getPersistedDataStats());
     Market.assertSameInAnyOrder(Market.semcep("run", market.arguments()), linesIn(market.path("out")));
@@ -140,6 +133,7 @@ final class RecoveryTest {
                   .get());
       }
       Cluster.awaitEnd(job);
+      assertEquals(parallelism, Cluster.vertexOf(job, "detect by symbol").getParallelism());
       int before = found.size();
       found = linesIn(market.path("out"));
       assertTrue(found.size() > before);
