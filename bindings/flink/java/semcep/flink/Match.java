@@ -4,7 +4,7 @@ package semcep.flink;
  * A complex event, a row of a query, or a change of a shown atom.
  *
  * @param event the name of its statement
- * @param time nanoseconds since 1970; Flink's timestamp of it is that time in milliseconds
+ * @param epochNanos its time; Flink's timestamp of it is that time in milliseconds
  * @param json the line that {@code semcep run} prints, without its line end
  */
-public record Match(String event, long time, String json) {}
+public record Match(String event, long epochNanos, String json) {}

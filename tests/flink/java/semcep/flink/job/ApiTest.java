@@ -70,8 +70,8 @@ public final class ApiTest {
     @Override
     public void processElement(Match match, Context context, Collector<Integer> out) {
       assertEquals(Market.eventOf(match.json()), match.event());
-      assertEquals(Instant.parse(match.json().split("\"")[7]), Instant.EPOCH.plusNanos(match.time()));
-      assertEquals(Times.toMillis(match.time()), context.timestamp());
+      assertEquals(Instant.parse(match.json().split("\"")[7]), Instant.EPOCH.plusNanos(match.epochNanos()));
+      assertEquals(Times.toMillis(match.epochNanos()), context.timestamp());
       assertTrue(context.timestamp() > context.timerService().currentWatermark(), match.json());
       FOUND.add(match.json());
     }
