@@ -40,11 +40,22 @@ void Inbox::unpack_last() {
   clear(last_);
 }
 
-void Inbox::append(const Waiting& event, model::EventBatch& batch) {
-  batch.times.push_back(event.time);
-  batch.lines.push_back(event.line);
-  auto column = batch.columns.begin();
-  for (const model::Value value : cells_of(event.slot)) column++->push_back(value);
+void Inbox::append(std::span<const Waiting> events, model::EventBatch& batch) {
+  constexpr std::size_t kAhead = 16;
+  const std::size_t first = batch.size();
+  batch.columns.resize(width_);
+  batch.resize(first + events.size());
+  for (std::size_t at = 0; at < events.size(); ++at) {
+    if (at + kAhead < events.size()) {
+      const std::span<const model::Value> later = cells_of(events[at + kAhead].slot);
+      __builtin_prefetch(later.data());
+      __builtin_prefetch(later.data() + later.size());
+    }
+    batch.times[first + at] = events[at].time;
+    batch.lines[first + at] = events[at].line;
+    auto column = batch.columns.begin();
+    for (const model::Value value : cells_of(events[at].slot)) (*column++)[first + at] = value;
+  }
 }
 
 void Inbox::release(model::Time until, model::Time clock) {
@@ -63,17 +74,17 @@ void Inbox::release(model::Time until, model::Time clock) {
     std::ranges::push_heap(heap_, std::greater());
     return true;
   });
+  // Before the sort, so that the next events are written to neighbouring slots.
+  for (const Waiting& event : due) free_slots_.push_back(event.slot);
   if (!std::ranges::is_sorted(due)) std::ranges::sort(due);
   const auto recent = std::ssize(due);
   for (; !heap_.empty() && is_due(heap_.front()); heap_.pop_back()) {
     due.push_back(heap_.front());
+    free_slots_.push_back(heap_.front().slot);
     std::ranges::pop_heap(heap_, std::greater());
   }
   std::ranges::inplace_merge(due, due.begin() + recent);
-  for (const Waiting& event : due) {
-    append(event, ready_);
-    free_slots_.push_back(event.slot);
-  }
+  append(due, ready_);
   due.clear();
 }
 
@@ -111,11 +122,7 @@ std::map<std::size_t, model::EventBatch> Inbox::held() {
   std::vector<Waiting> all = heap_;
   all.insert(all.end(), unsorted_.begin(), unsorted_.end());
   std::ranges::sort(all);
-  for (const Waiting& event : all) {
-    model::EventBatch& batch = groups[event.group];
-    batch.columns.resize(width_);
-    append(event, batch);
-  }
+  for (const Waiting& event : all) append({&event, 1}, groups[event.group]);
   return groups;
 }
 

@@ -45,7 +45,7 @@ class Inbox final : public connectors::EventSource {
   [[nodiscard]] std::span<model::Value> cells_of(std::uint32_t slot) {
     return {cells_.data() + slot * width_, width_};
   }
-  void append(const Waiting& event, model::EventBatch& batch);
+  void append(std::span<const Waiting> events, model::EventBatch& batch);
   void drop_read();
 
   std::size_t width_;
