@@ -47,7 +47,7 @@ std::string with_backslashes(std::string_view text, std::string_view special) {
 }
 
 // For bash and zsh.
-std::string quoted(std::string_view text) {
+std::string shell_word(std::string_view text) {
   std::string result = "'";
   for (const char letter : text) result += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
   return result + "'";
@@ -57,7 +57,7 @@ std::string quoted(std::string_view text) {
 std::string quoted_commands(const Outline& program, std::string_view separator) {
   std::vector<std::string> names;
   for (const Outline* command : all_commands(program)) {
-    if (command != &program) names.push_back(quoted(command->full_name));
+    if (command != &program) names.push_back(shell_word(command->full_name));
   }
   return fmt::format("{}", fmt::join(names, separator));
 }
@@ -115,20 +115,20 @@ std::string zsh_definition(const Outline& command) {
   std::vector<std::string> specifications;
   for (const Parameter& flag : command.flags) {
     const bool has_value = !flag.value.empty();
-    specifications.push_back(quoted(fmt::format(
+    specifications.push_back(shell_word(fmt::format(
         "{}{}{}[{}]{}", flag.is_repeatable ? "*" : "", flag.name, has_value ? "=" : "",
         with_backslashes(flag.description, "[]\\"), has_value ? zsh_value(flag, flag.value) : "")));
   }
   for (const Parameter& argument : command.arguments)
     specifications.push_back(
-        quoted((argument.is_repeatable ? "*" : "") + zsh_value(argument, argument.name)));
+        shell_word((argument.is_repeatable ? "*" : "") + zsh_value(argument, argument.name)));
 
   std::string dispatch;
   if (!command.commands.empty()) {
     specifications.emplace_back("':command:->command' '*::argument:->argument'");
     std::string described;
     for (const Outline& each : command.commands)
-      described += "    " + quoted(each.name + ":" + each.description) + "\n";
+      described += "    " + shell_word(each.name + ":" + each.description) + "\n";
     dispatch = fmt::format(R"(  local commands=(
 {0}  )
   case $state in
